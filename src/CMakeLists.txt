@@ -1,0 +1,29 @@
+# One library per folder. What it links is all that it may use.
+function(opgauge_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(opgauge_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(opgauge_${name} PUBLIC ${arg_USES})
+endfunction()
+
+add_subdirectory(base)
+add_subdirectory(tensor)
+add_subdirectory(ops)
+add_subdirectory(device)
+add_subdirectory(kernels)
+if(OPGAUGE_KERNELS_ONLY)
+  return()
+endif()
+add_subdirectory(backends)
+add_subdirectory(worker)
+add_subdirectory(model)
+add_subdirectory(measure)
+add_subdirectory(report)
+add_subdirectory(app)
+add_subdirectory(cli)
+
+# Users' sources compile against these copies, wherever the build is moved.
+configure_file(../include/opgauge/plugin.h ${OPGAUGE_SUPPORT_DIR}/include/opgauge/plugin.h COPYONLY)
+configure_file(${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h ${OPGAUGE_SUPPORT_DIR}/include/dlpack/dlpack.h
+               COPYONLY)
+
+add_custom_target(product DEPENDS opgauge opgauge-worker backends)

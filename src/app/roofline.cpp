@@ -1,0 +1,77 @@
+#include "app/roofline.h"
+
+#include <algorithm>
+
+#include "base/affinity.h"
+#include "base/arithmetic.h"
+#include "kernels/cpu/kernel_set.h"
+#include "kernels/cpu/thread_pool.h"
+
+namespace opgauge {
+namespace {
+
+/// The shortest of the timings that fit in a few hundredths of a second.
+template <typename Timed>
+double best_seconds(Device& device, const Timed& timed) {
+  constexpr Seconds kBudget{0.02};
+  const Seconds end = device.now() + kBudget;
+  Seconds best = Seconds::max();
+  for (int tries = 0; tries < 3 || device.now() < end; ++tries) best = std::min(best, timed());
+  return std::max(best.count(), 1e-9);
+}
+
+template <typename Task>
+Seconds time_on_all(Device& device, cpu::ThreadPool& pool, const Task& task) {
+  device.start_timer();
+  pool.run(pool.size(), task);
+  return device.stop_timer();
+}
+
+double peak_tflops(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& kernels) {
+  constexpr int64_t kSteps = 100000;
+  const double seconds = best_seconds(device, [&] {
+    return time_on_all(device, pool, [&](int) { kernels.multiply_add_probe(kSteps); });
+  });
+  return static_cast<double>(kSteps * kernels.flops_per_probe_step * pool.size()) / seconds * 1e-12;
+}
+
+/// The better of reading alone and of two reads to one write.
+double peak_gbs(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& kernels,
+                int64_t working_set, bool cold) {
+  constexpr int64_t kBytesPerTiming = 4 << 20;
+  const int64_t third = round_up(ceil_div(working_set, int64_t{3} * pool.size()), 1024);
+  const int64_t passes = cold ? 1 : ceil_div(kBytesPerTiming, 3 * third);
+  const auto memory = device.allocate(3 * third * pool.size());
+  const auto time_passes = [&](const auto& pass) {
+    return best_seconds(device, [&] {
+      if (cold) device.evict(memory->bytes());
+      return time_on_all(device, pool, [&](int thread) {
+        for (int64_t i = 0; i < passes; ++i) pass(&memory->bytes()[thread * 3 * third]);
+      });
+    });
+  };
+  const double reading = time_passes([&](std::byte* own) { kernels.read_probe(own, 3 * third); });
+  const double adding = time_passes([&](std::byte* own) {
+    kernels.of(DType::kFloat32)
+        .add({own, own + third, own + 2 * third, third / size_of(DType::kFloat32)});
+  });
+  return static_cast<double>(passes * std::ssize(memory->bytes())) / std::min(reading, adding) *
+         1e-9;
+}
+
+}  // namespace
+
+Roofline RooflineProbe::measure(double working_set, bool cold) {
+  const cpu::KernelSet& kernels = cpu::kernels_for(best_isa());
+  const ScopedAffinity unpinned_afterwards(cpus_);
+  cpu::ThreadPool pool(static_cast<int>(cpus_.size()));
+  pool.run(pool.size(), [&](int thread) { confine_thread({cpus_[thread]}); });
+
+  best_tflops_ = std::max(best_tflops_, peak_tflops(device_, pool, kernels));
+  // Far past the last cache, more bytes measure nothing new.
+  const auto beyond_cache = static_cast<double>(std::max<int64_t>(8 * cache_bytes_, 256 << 20));
+  const auto bytes = static_cast<int64_t>(std::min(working_set, beyond_cache));
+  return {best_tflops_, peak_gbs(device_, pool, kernels, bytes, cold)};
+}
+
+}  // namespace opgauge

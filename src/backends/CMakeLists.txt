@@ -1,0 +1,32 @@
+opgauge_library(backend_common
+  SOURCES common/float32_detour.cpp common/routes.cpp
+  USES opgauge_kernels)
+add_library(opgauge_backend_entry OBJECT common/entry.cpp)
+target_link_libraries(opgauge_backend_entry PUBLIC opgauge_backend_common)
+opgauge_library(cblas SOURCES blas/cblas.cpp blas/library.cpp
+  USES opgauge_backend_common ${CMAKE_DL_LIBS})
+
+add_custom_target(backends)
+
+function(opgauge_backend name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(backend_${name} MODULE ${arg_SOURCES})
+  target_link_libraries(backend_${name} PRIVATE opgauge_backend_entry ${arg_USES})
+  set_target_properties(backend_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${OPGAUGE_SUPPORT_DIR})
+  add_dependencies(backends backend_${name})
+endfunction()
+
+opgauge_backend(native SOURCES native.cpp)
+target_compile_definitions(backend_native PRIVATE OPGAUGE_VERSION="${PROJECT_VERSION}")
+opgauge_backend(openblas SOURCES blas/openblas.cpp USES opgauge_cblas)
+opgauge_backend(mkl SOURCES blas/mkl.cpp USES opgauge_cblas)
+
+if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY AND OpenMP_CXX_FOUND)
+  opgauge_backend(onednn
+    SOURCES onednn/add.cpp onednn/matmul.cpp onednn/onednn.cpp onednn/primitive.cpp
+    USES ${ONEDNN_LIBRARY} OpenMP::OpenMP_CXX)
+  target_include_directories(backend_onednn SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
+else()
+  message(STATUS "oneDNN or OpenMP was not found: the onednn back end is left out")
+endif()

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace opgauge {
+
+/// Calls `work` for each index below `count` on all allowed CPUs. For untimed work: it starts its
+/// threads anew, and Ctrl-C ends it with Interrupted. `work` must not throw.
+void parallel_for(int64_t count, const std::function<void(int64_t)>& work);
+
+}  // namespace opgauge

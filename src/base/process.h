@@ -1,0 +1,68 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/descriptor.h"
+#include "base/settings.h"
+
+namespace opgauge {
+
+struct Command {
+  std::vector<std::string> arguments;  ///< The program, looked up in PATH, then its arguments.
+  Settings environment;                ///< Added to ours.
+  std::vector<int> descriptors;        ///< Become the child's descriptors 3, 4, ...
+};
+
+/// A child in a process group of its own, with its standard output and error captured. It is
+/// killed, with all that it started, when this object dies. Every wait throws Interrupted on
+/// Ctrl-C.
+class ChildProcess {
+ public:
+  /// Keeps the last `output_limit` bytes of output. Throws std::system_error if it cannot start.
+  ChildProcess(const Command& command, size_t output_limit);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  /// Waits until `fd` can be read. False if the deadline passes or the child ends first.
+  bool wait_readable(int fd, Seconds deadline);
+
+  /// False if the child is still running at the deadline.
+  bool wait_for_exit(Seconds deadline);
+
+  /// Stops the child's threads and returns once they have all stopped.
+  void pause();
+  void resume() const;
+
+  bool has_ended();
+  bool succeeded() const;
+
+  /// How it ended: "exited with status 3", "was killed by SIGSEGV (Segmentation fault)".
+  std::string ending() const;
+
+  std::string output();
+
+ private:
+  void collect_output();
+
+  pid_t pid_ = -1;
+  Descriptor output_pipe_;
+  std::string output_;
+  size_t output_limit_;
+  std::optional<int> exit_code_;
+  std::optional<int> fatal_signal_;
+};
+
+struct CommandResult {
+  bool succeeded = false;
+  std::string output;  ///< Standard output and error, or why the command did not run or finish.
+};
+
+CommandResult run_command(const Command& command, Seconds timeout);
+
+}  // namespace opgauge

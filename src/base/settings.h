@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opgauge {
+
+using Settings = std::map<std::string, std::string>;
+
+/// Adds the pairs of "a=1,b=2". A name that is already there is an InputError.
+void parse_settings(std::string_view text, Settings& settings);
+
+/// Typed access to settings. Every method throws InputError for a value that it cannot accept.
+class SettingsReader {
+ public:
+  explicit SettingsReader(Settings settings) : settings_(std::move(settings)) {}
+
+  std::optional<std::string> text(const std::string& name);
+  std::optional<int64_t> integer(const std::string& name, int64_t least, int64_t most);
+  std::optional<bool> flag(const std::string& name);
+
+  /// The value's position in `choices`, in any letter case.
+  std::optional<size_t> choice(const std::string& name, const std::vector<std::string>& choices);
+
+  /// Refuses any setting that was never asked for. `kind` is what the message calls one.
+  void reject_unknown(std::string_view kind) const;
+
+ private:
+  Settings settings_;
+  std::vector<std::string> known_;
+};
+
+}  // namespace opgauge

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace opgauge::cli {
+
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitFault = 1;
+inline constexpr int kExitBadInput = 2;
+
+/// A command describes its options as data, so that only the parser sees the parsing library.
+struct Option {
+  enum class Kind : uint8_t { kFlag, kOnce, kRepeated, kPositional };
+
+  Kind kind;
+  std::string name;
+  std::string value_name;
+  std::string help;
+
+  /// Called with each value, in the order of the command's options. May throw InputError.
+  std::function<void(const std::string&)> take;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Option> options;
+  std::function<int()> run;  ///< Returns the exit status.
+};
+
+Command compare_command();
+Command list_command();
+
+}  // namespace opgauge::cli

@@ -1,0 +1,85 @@
+#include "cli/parser.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace opgauge::cli {
+namespace {
+
+void declare(CLI::App& app, const Option& option) {
+  if (option.kind == Option::Kind::kFlag) {
+    app.add_flag(option.name, option.help);
+    return;
+  }
+  CLI::Option* declared = app.add_option(option.name)->description(option.help);
+  declared->type_name(option.value_name);
+  if (option.kind == Option::Kind::kPositional) {
+    declared->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  }
+  if (option.kind == Option::Kind::kOnce) {
+    declared->take_last();
+  } else {
+    declared->take_all();
+  }
+}
+
+void deliver(const CLI::App& app, const Option& option) {
+  const CLI::Option* given = app.get_option(option.name);
+  if (given->count() == 0) return;
+  for (const std::string& value : given->reduced_results()) {
+    try {
+      option.take(value);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", option.name, error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+const Command* parse_command_line(std::span<const Command> commands, int argc, char** argv) {
+  CLI::App app("Find, prove and tune fast tensor operators.", "opgauge");
+  app.set_version_flag("--version", "opgauge " OPGAUGE_VERSION);
+  app.allow_extras();  // They are refused below, with the nearest name.
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  for (const Command& command : commands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
+    subcommand->footer(command.examples);
+    for (const Option& option : command.options) declare(*subcommand, option);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+
+  if (const auto extras = app.remaining(); !extras.empty()) {
+    throw InputError(unknown_name("command", extras.front(), names_of(commands)));
+  }
+  for (const Command& command : commands) {
+    const CLI::App& subcommand = *app.get_subcommand(command.name);
+    if (!subcommand.parsed()) continue;
+    for (const std::string& extra : subcommand.remaining()) {
+      if (extra == "--") continue;
+      const std::string name = extra.substr(0, extra.find('='));
+      const auto nearest = nearest_name(name, names_of(command.options));
+      throw InputError(fmt::format("unknown {} '{}'; {}",
+                                   name.starts_with('-') ? "option" : "argument", name,
+                                   nearest ? fmt::format("did you mean '{}'?", *nearest)
+                                           : fmt::format("see opgauge {} --help", command.name)));
+    }
+    for (const Option& option : command.options) deliver(subcommand, option);
+    return &command;
+  }
+  throw InputError("name a command\n\n" + std::string(trim(app.help())));
+}
+
+}  // namespace opgauge::cli

@@ -1,0 +1,20 @@
+# Only these files are compiled for a particular instruction set.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(targets cpu/isa/avx512.cpp cpu/isa/avx2.cpp)
+  set_source_files_properties(cpu/isa/avx2.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v3)
+  set_source_files_properties(cpu/isa/avx512.cpp PROPERTIES
+                              COMPILE_OPTIONS "-march=x86-64-v4;-mprefer-vector-width=512")
+else()
+  set(targets cpu/isa/neon.cpp)
+endif()
+add_library(opgauge_isa OBJECT ${targets} cpu/isa/portable.cpp)
+target_link_libraries(opgauge_isa PUBLIC opgauge_device)
+target_compile_options(opgauge_isa PRIVATE ${OPGAUGE_KERNEL_FLAGS})
+
+opgauge_library(kernels
+  SOURCES
+    $<TARGET_OBJECTS:opgauge_isa>
+    cpu/add.cpp cpu/caches.cpp cpu/kernel_set.cpp cpu/scratch.cpp cpu/thread_pool.cpp
+    cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/plan.cpp cpu/matmul/tiles.cpp
+  USES opgauge_ops opgauge_device)
+target_compile_options(opgauge_kernels PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "device/isa.h"
+#include "tensor/dtype.h"
+
+// The inner loops, compiled once per instruction set. The code that plans and threads is compiled
+// once and reaches them through a KernelSet. All strides are in elements.
+
+namespace opgauge::cpu {
+
+/// c = addend + a · b for a few rows, tile by tile along the columns.
+struct Strip {
+  const float* a;
+  int64_t lda;
+  const void* b;  ///< Readable in whole tiles, even where `columns` ends inside one.
+  int64_t ldb;
+  int64_t b_tile_stride;
+  const float* addend;  ///< May be null; a stride of 0 makes it a bias.
+  int64_t ld_addend;
+  void* c;
+  int64_t ldc;
+  DType c_type;
+  int64_t depth;
+  int64_t columns;
+};
+
+/// sums[i][j] += few[i] · many[j], where both lie along the depth.
+struct Dots {
+  const float* few;
+  int64_t ld_few;
+  const void* many;
+  int64_t ld_many;
+  int64_t many_rows;
+  int64_t depth;
+  float* sums;
+  int64_t ld_sums;
+};
+
+/// A matrix to be read as float32.
+struct Block {
+  const void* data;
+  int64_t ld;
+  int64_t rows;
+  int64_t columns;
+};
+
+/// c = a + b over `rows` runs of `count` elements. The runs of c follow one another.
+struct AddRuns {
+  const void* a;
+  const void* b;
+  void* c;
+  int64_t count;
+  int64_t rows = 1;
+  int64_t a_row_stride = 0;
+  int64_t b_row_stride = 0;
+  bool b_is_scalar = false;  ///< b has one value per run.
+  bool bypass_cache = false;
+};
+
+inline constexpr int kMostTileRows = 8;
+inline constexpr int kMostTileVectors = 4;
+inline constexpr int kMostDotRows = 4;
+
+using StripKernel = void (*)(const Strip&);
+using DotsKernel = void (*)(const Dots&);
+
+/// The loops that read one data type.
+struct TypedKernels {
+  /// By vectors across, then rows, each less one. Null where a tile would not fit in registers.
+  std::array<std::array<StripKernel, kMostTileRows>, kMostTileVectors> strips;
+  std::array<DotsKernel, kMostDotRows> dots;  ///< By the rows of `few`, less one.
+
+  void (*widen)(const Block& from, float* to, int64_t ld);
+  void (*transpose)(const Block& from, float* to, int64_t ld);
+
+  /// Cuts the block into panels `width` wide, each stored whole, row after row.
+  void (*pack_panels)(const Block& from, float* to, int64_t width);
+
+  void (*narrow)(const float* from, void* to, int64_t count);
+  void (*add)(const AddRuns&);
+};
+
+struct KernelSet {
+  Isa isa;
+  int lanes;  ///< float32 values in a vector.
+  int registers;
+  std::array<TypedKernels, 3> typed;
+
+  /// For the roofline.
+  void (*multiply_add_probe)(int64_t steps);
+  int64_t flops_per_probe_step;
+  void (*read_probe)(const void* data, int64_t bytes);
+
+  const TypedKernels& of(DType dtype) const { return typed[static_cast<size_t>(dtype)]; }
+};
+
+/// The caller has made sure that the CPU supports `isa`.
+const KernelSet& kernels_for(Isa isa);
+
+extern const KernelSet kPortableKernels;
+extern const KernelSet kNeonKernels;
+extern const KernelSet kAvx2Kernels;
+extern const KernelSet kAvx512Kernels;
+
+}  // namespace opgauge::cpu

@@ -1,0 +1,210 @@
+#include "kernels/cpu/matmul/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "kernels/cpu/caches.h"
+
+namespace opgauge::cpu {
+namespace {
+
+using Path = MatmulPlan::Path;
+
+constexpr int64_t kLargestBlock = 1 << 20;
+constexpr int64_t kFloatSize = sizeof(float);
+
+/// The size of equal blocks, none much above `most`, that cover `total`.
+int64_t even_block(int64_t total, int64_t most, int64_t step) {
+  return round_up(ceil_div(total, ceil_div(total, std::max(most, step))), step);
+}
+
+class Planner {
+ public:
+  Planner(const KernelSet& kernels, const MatmulShape& shape, DType dtype, int threads,
+          const Settings& parameters)
+      : kernels_(kernels), s_(shape), dtype_(dtype), threads_(threads), given_(parameters) {}
+
+  MatmulPlan plan() {
+    choose_path();
+    choose_tile();
+    choose_split();
+    choose_packing();
+    choose_blocks();
+    given_.reject_unknown("parameter");
+    return plan_;
+  }
+
+ private:
+  void choose_path() {
+    const bool possible = s_.transpose_b || !s_.transpose_a;
+    const int64_t few = few_are_rows(s_) ? s_.m : s_.n;
+    // Dot products need no packing and waste no lanes, but end in a sum across a vector each.
+    const int64_t most_few =
+        few_are_rows(s_) ? std::min<int64_t>(24, s_.k / 16) : kernels_.lanes / 2;
+    const bool better =
+        possible && few <= std::max<int64_t>(most_few, 1) && s_.k >= 2 * kernels_.lanes;
+    plan_.path =
+        static_cast<Path>(given_.choice("path", {"tiles", "dots"}).value_or(better ? 1 : 0));
+    if (plan_.path == Path::kDots && !possible) throw InputError("path=dots cannot do trans=TN");
+  }
+
+  int64_t most_rows(int64_t vectors) const {
+    const auto& strips = kernels_.of(dtype_).strips[vectors - 1];
+    return std::ranges::count_if(strips, [](StripKernel kernel) { return kernel != nullptr; });
+  }
+
+  /// Cycles per step of depth for the whole product, on a core with two multiply-add units.
+  double tile_cost(int64_t vectors) const {
+    const int64_t strips = ceil_div(s_.m, most_rows(vectors));
+    const double rows = static_cast<double>(s_.m) / static_cast<double>(strips);
+    const auto cycles = [&](int64_t count) {
+      constexpr double kLatency = 4.5;
+      const auto width = static_cast<double>(count);
+      return std::max({rows * width / 2, (rows + width) / 2, kLatency}) + width / 16;
+    };
+    const int64_t across = ceil_div(s_.n, kernels_.lanes);
+    const int64_t whole = across / vectors;
+    return static_cast<double>(strips) * (static_cast<double>(whole) * cycles(vectors) +
+                                          (across % vectors != 0 ? cycles(across % vectors) : 0));
+  }
+
+  void choose_tile() {
+    int64_t vectors = 1;
+    for (int64_t other = 2; other <= kMostTileVectors; ++other) {
+      if (tile_cost(other) < tile_cost(vectors)) vectors = other;
+    }
+    const int64_t lanes = kernels_.lanes;
+    plan_.nr = given_.integer("nr", lanes, kMostTileVectors * lanes).value_or(vectors * lanes);
+    if (plan_.nr % lanes != 0) {
+      throw InputError(fmt::format("nr must be a multiple of {}, not {}", lanes, plan_.nr));
+    }
+    const int64_t most = plan_.path == Path::kDots ? kMostDotRows : most_rows(plan_.nr / lanes);
+    plan_.mr = given_.integer("mr", 1, most).value_or(most);
+  }
+
+  /// The busiest thread's cycles, roughly: arithmetic, fetching its operands, and meeting the
+  /// others.
+  double split_cost(const ThreadSplit& split) const {
+    constexpr double kFetchA = 0.2;
+    constexpr double kFetchB = 0.4;
+    constexpr double kMeeting = 1500;
+    const auto items = static_cast<double>(ceil_div(s_.batch, split.batch));
+    const auto m = static_cast<double>(ceil_div(s_.m, split.m));
+    const auto n = static_cast<double>(round_up(ceil_div(s_.n, split.n), column_step()));
+    const auto k = static_cast<double>(ceil_div(s_.k, split.k));
+    double cycles = items * k * (m * n / (2 * kernels_.lanes) + m * kFetchA + n * kFetchB);
+    if (split.count() > 1) cycles += kMeeting + 20 * split.count();
+    if (split.k > 1) cycles += kMeeting + 2 * items * m * n;
+    return cycles;
+  }
+
+  int64_t column_step() const { return plan_.path == Path::kDots ? 1 : kernels_.lanes; }
+
+  void choose_split() {
+    const auto range = [&](const char* name, int64_t useful) {
+      const auto count = given_.integer(name, 1, threads_);
+      return count ? Range{*count, *count + 1} : Range{1, std::min<int64_t>(useful, threads_) + 1};
+    };
+    const Range batch = range("threads_batch", s_.batch);
+    const Range m = range("threads_m", s_.m);
+    const Range n = range("threads_n", ceil_div(s_.n, column_step()));
+    const Range k = range("threads_k", ceil_div(s_.k, 64));
+    double least = std::numeric_limits<double>::infinity();
+    for (ThreadSplit t{batch.begin}; t.batch < batch.end; ++t.batch) {
+      for (t.m = m.begin; t.m < m.end && t.batch * t.m <= threads_; ++t.m) {
+        for (t.n = n.begin; t.n < n.end && t.batch * t.m * t.n <= threads_; ++t.n) {
+          for (t.k = k.begin; t.k < k.end && t.count() <= threads_; ++t.k) {
+            if (split_cost(t) >= least) continue;
+            least = split_cost(t);
+            plan_.split = t;
+          }
+        }
+      }
+    }
+    if (least == std::numeric_limits<double>::infinity()) {
+      throw InputError(fmt::format("the threads_* parameters multiply to more than {}", threads_));
+    }
+    m_ = ceil_div(s_.m, plan_.split.m);
+    n_ = ceil_div(s_.n, plan_.split.n);
+    k_ = ceil_div(s_.k, plan_.split.k);
+  }
+
+  void choose_packing() {
+    const bool must_pack_a = s_.transpose_a || dtype_ != DType::kFloat32;
+    plan_.pack_a = given_.flag("pack_a").value_or(false) || must_pack_a;
+    // Packing pays when many strips reuse b, unless b already lies as it would be packed.
+    const bool is_float = dtype_ == DType::kFloat32;
+    const bool is_compact =
+        is_float && (s_.n <= plan_.nr || s_.k * s_.n * kFloatSize <= caches().l1 / 2);
+    const bool reused = m_ > (is_float ? 2 : 1) * plan_.mr;
+    plan_.pack_b = given_.flag("pack_b").value_or(reused && !is_compact) || s_.transpose_b;
+  }
+
+  void choose_blocks() {
+    int64_t kc = 0;
+    int64_t nc = 0;
+    if (plan_.path == Path::kDots) {
+      const int64_t few = few_are_rows(s_) ? m_ : n_;
+      kc = few <= plan_.mr ? kLargestBlock : 1024;
+      nc = 24;
+    } else if (plan_.pack_b || s_.n <= 2 * plan_.nr || k_ * s_.n * kFloatSize <= caches().l1) {
+      // A strip of a stays in L1 while a block of b, half of L2, streams past it.
+      kc = even_block(k_, 384, 16);
+      nc = even_block(n_, caches().l2 / 2 / kFloatSize / kc, plan_.nr);
+    } else {
+      // b is read where it lies: a few rows at a time, each for long enough to be prefetched.
+      kc = 8;
+      nc = even_block(n_, 4096, plan_.nr);
+    }
+    plan_.kc = std::min(given_.integer("kc", 1, kLargestBlock).value_or(kc), round_up(k_, 16));
+    plan_.nc = given_.integer("nc", 1, kLargestBlock).value_or(nc);
+    if (plan_.path == Path::kTiles) plan_.nc = round_up(std::min(plan_.nc, n_), plan_.nr);
+    plan_.mc = std::min(
+        given_.integer("mc", 1, kLargestBlock).value_or(even_block(m_, 2048, plan_.mr)), m_);
+  }
+
+  const KernelSet& kernels_;
+  MatmulShape s_;
+  DType dtype_;
+  int threads_;
+  SettingsReader given_;
+  MatmulPlan plan_;
+  int64_t m_ = 0;  // One thread's share.
+  int64_t n_ = 0;
+  int64_t k_ = 0;
+};
+
+}  // namespace
+
+Settings MatmulPlan::as_parameters() const {
+  const auto text = [](int64_t value) { return std::to_string(value); };
+  return {
+      {"path", path == Path::kDots ? "dots" : "tiles"},
+      {"mr", text(mr)},
+      {"nr", text(nr)},
+      {"mc", text(mc)},
+      {"nc", text(nc)},
+      {"kc", text(kc)},
+      {"pack_a", pack_a ? "1" : "0"},
+      {"pack_b", pack_b ? "1" : "0"},
+      {"threads_batch", text(split.batch)},
+      {"threads_m", text(split.m)},
+      {"threads_n", text(split.n)},
+      {"threads_k", text(split.k)},
+  };
+}
+
+bool few_are_rows(const MatmulShape& shape) {
+  return shape.transpose_b && (shape.transpose_a || shape.m <= shape.n);
+}
+
+MatmulPlan plan_matmul(const KernelSet& kernels, const MatmulShape& shape, DType dtype, int threads,
+                       const Settings& parameters) {
+  return Planner(kernels, shape, dtype, threads, parameters).plan();
+}
+
+}  // namespace opgauge::cpu

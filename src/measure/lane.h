@@ -1,0 +1,104 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "measure/checker.h"
+#include "measure/statistics.h"
+#include "measure/worker.h"
+#include "model/compare_request.h"
+
+namespace opgauge {
+
+/// What all the lanes of a race share.
+struct Track {
+  Device& device;
+  Workspace& workspace;
+  Checker& checker;
+  Prepare problem;
+  TimingOptions options;
+};
+
+/// One contender's part in a race: its current worker, its pace and its times. Its methods catch
+/// that contender's faults; after one, it is out of the race and they do nothing.
+class Lane {
+ public:
+  Lane(const Contender& contender, Track& track);
+
+  bool is_racing() const { return !fault_ && !retired_; }
+
+  /// It keeps its times but is run no more.
+  void retire() { retired_ = true; }
+
+  void start_worker();
+  void dismiss_worker();
+
+  /// The case's first call, checked in full.
+  void run_first_call(const Batch& batch);
+
+  /// A batch long enough to time, made `stretch` times longer still.
+  Batch plan_batch(uint64_t slide_seed, double stretch) const;
+
+  /// These run a batch and check it.
+  void run_warmup(const Batch& batch);
+  void run_timed(const Batch& batch);
+  void run_audit(const Batch& batch);
+
+  bool is_steady() const;
+
+  /// Ends the case's warm-up, and learns from it how long a fresh worker needs.
+  void finish_warmup();
+
+  /// Whether the current worker still needs untimed batches.
+  bool is_settling() const;
+
+  void open_generation() { times_.emplace_back(); }
+
+  /// Seconds per call, lately.
+  double pace() const;
+
+  const Contender& contender() const { return contender_; }
+  const std::optional<Fault>& fault() const { return fault_; }
+  const std::string& note() const { return note_; }
+  const Times& times() const { return times_; }
+  Seconds first_call() const { return first_call_; }
+  int64_t timed_calls() const { return timed_calls_; }
+  Seconds time_in_calls() const { return time_in_calls_; }
+  Seconds time_in_checks() const { return time_in_checks_; }
+
+ private:
+  struct Outcome {
+    Seconds calls;
+    Seconds checks;
+  };
+
+  template <typename Step>
+  void attempt(const Step& step);
+  Seconds execute(const Batch& batch);
+  Outcome execute_and_check(const Batch& batch);
+
+  const Contender& contender_;
+  Track& track_;
+  std::unique_ptr<Worker> worker_;
+  std::optional<Fault> fault_;
+  bool retired_ = false;
+  std::string note_;
+  std::string memo_;
+
+  std::deque<double> recent_times_;
+  std::deque<double> recent_checks_;
+
+  std::vector<double> warmup_times_;  ///< The current worker's,
+  std::vector<Seconds> warmup_ages_;  ///< and its age at the end of each.
+  Seconds born_{0};
+  Seconds settling_time_{0};
+  double steady_pace_ = 0;
+
+  Times times_;
+  Seconds first_call_{0};
+  int64_t timed_calls_ = 0;
+  Seconds time_in_calls_{0};
+  Seconds time_in_checks_{0};
+};
+
+}  // namespace opgauge

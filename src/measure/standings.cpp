@@ -1,0 +1,114 @@
+#include "measure/standings.h"
+
+#include <algorithm>
+
+namespace opgauge {
+namespace {
+
+Timing timing_of(const Lane& lane) {
+  std::vector<double> samples;
+  for (const std::vector<double>& generation : lane.times()) {
+    samples.insert(samples.end(), generation.begin(), generation.end());
+  }
+  const auto at = [&](double fraction) { return Seconds(quantile(samples, fraction)); };
+  return {
+      .median = at(0.5),
+      .minimum = at(0),
+      .p5 = at(0.05),
+      .p25 = at(0.25),
+      .p75 = at(0.75),
+      .p95 = at(0.95),
+      .first_call = lane.first_call(),
+      .samples = std::ssize(samples),
+      .calls = lane.timed_calls(),
+      .outliers = count_outliers(samples),
+  };
+}
+
+ImplementationResult result_of(const Signature& signature, const Lane& lane) {
+  ImplementationResult result{.impl = lane.contender().label,
+                              .message = lane.note(),
+                              .parameters = lane.contender().parameters};
+  if (const auto& fault = lane.fault()) {
+    result.status = fault->status();
+    result.message = fault->what();
+    return result;
+  }
+  result.timing = timing_of(lane);
+  const double seconds = result.timing->median.count();
+  if (seconds > 0) {
+    result.throughput = {signature.flops / seconds * 1e-12, signature.bytes() / seconds * 1e-9};
+  } else {
+    result.message = "too fast to measure";
+  }
+  return result;
+}
+
+/// The winner among the lanes, by paired evidence.
+std::vector<const Lane*>::iterator fastest_of(std::vector<const Lane*>& lanes) {
+  return std::ranges::max_element(lanes, [](const Lane* leader, const Lane* other) {
+    const auto speedup = paired_speedup(other->times(), leader->times());
+    return speedup && speedup->estimate > 1;
+  });
+}
+
+std::optional<Lead> lead_among(std::vector<const Lane*> lanes) {
+  if (lanes.size() < 2) return std::nullopt;
+  const Lane* fastest = *fastest_of(lanes);
+  std::erase(lanes, fastest);
+  const Lane* runner_up = *fastest_of(lanes);
+  auto speedup = paired_speedup(fastest->times(), runner_up->times());
+  if (speedup && speedup->estimate < 1) {  // Among near ties, paired medians can go in a circle.
+    std::swap(fastest, runner_up);
+    speedup = paired_speedup(fastest->times(), runner_up->times());
+  }
+  if (!speedup) return std::nullopt;
+  return Lead{fastest->contender().label, runner_up->contender().label, *speedup};
+}
+
+}  // namespace
+
+CaseResult standings(const Signature& signature, std::span<const Lane> lanes) {
+  CaseResult result{.op = signature.op,
+                    .shape = signature.shape,
+                    .dtype = std::string(info(signature.dtype).name),
+                    .flops = signature.flops,
+                    .bytes = signature.bytes()};
+  const Lane* baseline = nullptr;
+  std::vector<const Lane*> measured;
+  for (const Lane& lane : lanes) {
+    ImplementationResult& entry = result.results.emplace_back(result_of(signature, lane));
+    if (entry.status != Status::kOk) continue;
+    result.effort.in_calls += lane.time_in_calls();
+    result.effort.in_checks += lane.time_in_checks();
+    if (baseline == nullptr) {
+      baseline = &lane;
+      result.baseline = entry.impl;
+      entry.speedup = Speedup{};
+    } else if (entry.throughput && !measured.empty() && measured.front() == baseline) {
+      entry.speedup = paired_speedup(lane.times(), baseline->times());
+    }
+    if (entry.throughput) measured.push_back(&lane);
+  }
+  result.lead = lead_among(measured);
+  return result;
+}
+
+bool is_decided(const CaseResult& result) {
+  if (result.lead && result.lead->speedup.verdict == Verdict::kUnclear) return false;
+  return std::ranges::none_of(result.results, [](const ImplementationResult& one) {
+    return one.speedup && one.speedup->verdict == Verdict::kUnclear;
+  });
+}
+
+void apply_roofline(const Roofline& roofline, CaseResult& result) {
+  result.roofline = roofline;
+  for (ImplementationResult& one : result.results) {
+    if (!one.throughput) continue;
+    one.throughput->roofline_percent =
+        100 * std::max(one.throughput->tflops / roofline.tflops,
+                       one.throughput->bandwidth_gbs / roofline.bandwidth_gbs);
+  }
+}
+
+}  // namespace opgauge

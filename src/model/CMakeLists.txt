@@ -1,0 +1,2 @@
+opgauge_library(model SOURCES compare_result.cpp json.cpp
+  USES opgauge_base nlohmann_json::nlohmann_json)

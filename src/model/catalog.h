@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace opgauge {
+
+/// What `opgauge list` shows.
+struct Catalog {
+  struct Operator {
+    std::string name;
+    std::string summary;
+    std::string shape_syntax;
+    std::vector<std::string> dtypes;
+  };
+  struct Backend {
+    std::string name;
+    bool available = false;
+    std::string detail;  ///< Its version and code path, or why it is unavailable.
+  };
+
+  std::vector<Operator> operators;
+  std::vector<Backend> backends;
+};
+
+}  // namespace opgauge

@@ -1,0 +1,24 @@
+#include "model/compare_result.h"
+
+#include <algorithm>
+#include <array>
+
+namespace opgauge {
+
+std::string_view name_of(Status status) {
+  constexpr std::array kNames{"ok", "wrong", "crashed", "timeout", "failed", "unsupported"};
+  return kNames[static_cast<size_t>(status)];
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array kNames{"faster", "slower", "same", "unclear"};
+  return kNames[static_cast<size_t>(verdict)];
+}
+
+bool CaseResult::has_fault() const {
+  return std::ranges::any_of(results, is_fault, &ImplementationResult::status);
+}
+
+bool CompareResult::has_fault() const { return std::ranges::any_of(cases, &CaseResult::has_fault); }
+
+}  // namespace opgauge

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "model/compare_request.h"
+#include "model/environment.h"
+
+namespace opgauge {
+
+enum class Status : uint8_t { kOk, kWrong, kCrashed, kTimeout, kFailed, kUnsupported };
+enum class Verdict : uint8_t { kFaster, kSlower, kSame, kUnclear };
+
+std::string_view name_of(Status status);
+std::string_view name_of(Verdict verdict);
+
+/// Whether the status makes a run fail.
+constexpr bool is_fault(Status status) {
+  return status != Status::kOk && status != Status::kUnsupported;
+}
+
+/// How many times as fast as another implementation.
+struct Speedup {
+  double estimate = 1;
+  double low = 1;
+  double high = 1;
+  Verdict verdict = Verdict::kSame;
+};
+
+/// Time per call. A sample is the mean of one batch.
+struct Timing {
+  Seconds median{0};
+  Seconds minimum{0};
+  Seconds p5{0};
+  Seconds p25{0};
+  Seconds p75{0};
+  Seconds p95{0};
+  Seconds first_call{0};
+  int64_t samples = 0;
+  int64_t calls = 0;
+  int64_t outliers = 0;
+};
+
+struct Throughput {
+  double tflops = 0;
+  double bandwidth_gbs = 0;
+  std::optional<double> roofline_percent;
+};
+
+struct ImplementationResult {
+  std::string impl;
+  Status status = Status::kOk;
+  std::string message;  ///< Why it is not ok; or a note on one that is.
+  Settings parameters;
+  std::optional<Timing> timing;          ///< Only when ok.
+  std::optional<Throughput> throughput;  ///< Absent too when it is too fast to measure.
+  std::optional<Speedup> speedup;        ///< Over the baseline; absent too if either is that fast.
+};
+
+/// This machine's measured ceilings for a case's threads, working set and cache state.
+struct Roofline {
+  double tflops = 0;
+  double bandwidth_gbs = 0;
+};
+
+/// The fastest implementation against the next.
+struct Lead {
+  std::string fastest;
+  std::string runner_up;
+  Speedup speedup;
+};
+
+/// What a case's measurement took.
+struct Effort {
+  int generations = 0;
+  Seconds total{0};
+  Seconds in_calls{0};   ///< Timed calls, from the first generation on.
+  Seconds in_checks{0};  ///< The checks of those calls.
+};
+
+struct CaseResult {
+  std::string op;
+  std::string shape;
+  std::string dtype;
+  double flops = 0;
+  double bytes = 0;
+  std::optional<std::string> baseline;
+  std::optional<Lead> lead;
+  std::optional<Roofline> roofline;
+  Effort effort;
+  std::vector<ImplementationResult> results;
+
+  bool has_fault() const;
+};
+
+struct CompareResult {
+  Environment environment;
+  TimingOptions timing;
+  std::vector<CaseResult> cases;
+  size_t cases_not_run = 0;  ///< Left when a fault or an interruption ended the run.
+  bool interrupted = false;
+  std::vector<std::string> warnings;
+
+  bool has_fault() const;
+};
+
+}  // namespace opgauge

@@ -1,0 +1,127 @@
+#include "model/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace opgauge {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double milliseconds(Seconds time) { return time.count() * 1e3; }
+
+template <typename T>
+void set_if_present(Json& json, const char* key, const std::optional<T>& value) {
+  if (value) json[key] = *value;
+}
+
+void add_speedup(Json& json, const Speedup& speedup) {
+  json["speedup"] = speedup.estimate;
+  json["speedup_interval"] = {speedup.low, speedup.high};
+  json["verdict"] = name_of(speedup.verdict);
+}
+
+void add_timing(Json& json, const Timing& timing) {
+  json["time_ms"] = milliseconds(timing.median);
+  json["min_ms"] = milliseconds(timing.minimum);
+  json["p5_ms"] = milliseconds(timing.p5);
+  json["p25_ms"] = milliseconds(timing.p25);
+  json["p75_ms"] = milliseconds(timing.p75);
+  json["p95_ms"] = milliseconds(timing.p95);
+  json["first_call_ms"] = milliseconds(timing.first_call);
+  json["samples"] = timing.samples;
+  json["calls"] = timing.calls;
+  json["outliers"] = timing.outliers;
+}
+
+Json json_of(const Environment& environment) {
+  Json json{{"version", environment.version},  {"date", environment.date},
+            {"system", environment.system},    {"cpu", environment.cpu},
+            {"isa", environment.isa},          {"cores", environment.cores},
+            {"threads", environment.threads},  {"cpus", environment.cpus},
+            {"compiler", environment.compiler}};
+  set_if_present(json, "source_compiler", environment.source_compiler);
+  json["libraries"] = environment.libraries;
+  set_if_present(json, "rocm", environment.rocm);
+  set_if_present(json, "cuda", environment.cuda);
+  set_if_present(json, "cann", environment.cann);
+  return json;
+}
+
+Json json_of(const ImplementationResult& result) {
+  Json json{{"impl", result.impl}, {"status", name_of(result.status)}};
+  if (!result.message.empty()) json["message"] = result.message;
+  if (!result.parameters.empty()) json["parameters"] = result.parameters;
+  if (result.timing) add_timing(json, *result.timing);
+  if (result.throughput) {
+    json["tflops"] = result.throughput->tflops;
+    json["bandwidth_gbs"] = result.throughput->bandwidth_gbs;
+    set_if_present(json, "roofline_percent", result.throughput->roofline_percent);
+  }
+  if (result.speedup) {
+    add_speedup(json, *result.speedup);
+  } else if (result.status == Status::kOk) {
+    json["verdict"] = name_of(Verdict::kUnclear);
+  }
+  return json;
+}
+
+Json json_of(const CaseResult& result) {
+  Json json{{"op", result.op},       {"shape", result.shape}, {"dtype", result.dtype},
+            {"flops", result.flops}, {"bytes", result.bytes}, {"baseline", nullptr}};
+  set_if_present(json, "baseline", result.baseline);
+  if (result.lead) {
+    json["lead"] = {{"fastest", result.lead->fastest}, {"runner_up", result.lead->runner_up}};
+    add_speedup(json["lead"], result.lead->speedup);
+  }
+  if (result.roofline) {
+    json["roofline"] = {{"tflops", result.roofline->tflops},
+                        {"bandwidth_gbs", result.roofline->bandwidth_gbs}};
+  }
+  json["effort"] = {{"generations", result.effort.generations},
+                    {"total_s", result.effort.total.count()},
+                    {"calls_s", result.effort.in_calls.count()},
+                    {"checks_s", result.effort.in_checks.count()}};
+  json["results"] = Json::array();
+  for (const ImplementationResult& one : result.results) json["results"].push_back(json_of(one));
+  return json;
+}
+
+std::string as_document(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string to_json(const CompareResult& result) {
+  Json json{{"schema", "opgauge.compare/1"},
+            {"environment", json_of(result.environment)},
+            {"settings",
+             {{"cache_state", result.timing.cold_cache ? "cold" : "hot"},
+              {"timeout_s", result.timing.timeout.count()},
+              {"max_time_s", result.timing.max_time.count()},
+              {"seed", result.timing.seed}}},
+            {"warnings", result.warnings},
+            {"interrupted", result.interrupted},
+            {"cases_not_run", result.cases_not_run},
+            {"cases", Json::array()}};
+  for (const CaseResult& one : result.cases) json["cases"].push_back(json_of(one));
+  return as_document(json);
+}
+
+std::string to_json(const Catalog& catalog) {
+  Json json{{"schema", "opgauge.list/1"}};
+  for (const Catalog::Operator& op : catalog.operators) {
+    json["operators"].push_back({{"name", op.name},
+                                 {"summary", op.summary},
+                                 {"shape", op.shape_syntax},
+                                 {"dtypes", op.dtypes}});
+  }
+  for (const Catalog::Backend& backend : catalog.backends) {
+    json["backends"].push_back({{"name", backend.name},
+                                {"available", backend.available},
+                                {backend.available ? "library" : "reason", backend.detail}});
+  }
+  return as_document(json);
+}
+
+}  // namespace opgauge

@@ -1,0 +1,26 @@
+#include "ops/problem.h"
+
+#include "base/arithmetic.h"
+#include "base/parallel.h"
+
+namespace opgauge {
+
+double Signature::bytes() const {
+  double total = 0;
+  for (const TensorSpec& tensor : inputs) total += static_cast<double>(tensor.bytes());
+  for (const TensorSpec& tensor : outputs) total += static_cast<double>(tensor.bytes());
+  return total;
+}
+
+void Problem::expect_all(InputData inputs, size_t output, std::span<Expected> result) const {
+  constexpr int64_t kPiece = 16384;
+  const int64_t count = std::ssize(result);
+  parallel_for(ceil_div(count, kPiece), [&](int64_t piece) {
+    const int64_t end = std::min(count, (piece + 1) * kPiece);
+    for (int64_t index = piece * kPiece; index < end; ++index) {
+      result[index] = expect(inputs, output, index);
+    }
+  });
+}
+
+}  // namespace opgauge

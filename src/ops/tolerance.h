@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "tensor/dtype.h"
+
+// docs/checking.md gives the reasoning behind these rules.
+
+namespace opgauge {
+
+/// One unit in the last place, so that rounding in any direction passes.
+inline double rounding_tolerance(DType dtype, double value) {
+  return 2 * info(dtype).unit_roundoff * std::abs(value) + info(dtype).smallest;
+}
+
+/// The error of adding `terms` zero-mean terms in float32, in any order. Rounding errors grow like
+/// a random walk, over partial sums that are themselves about √Σterm² in size.
+inline double summation_tolerance(int64_t terms, double sum_of_squares) {
+  constexpr double kSafety = 8;
+  return kSafety * info(DType::kFloat32).unit_roundoff *
+         std::sqrt(static_cast<double>(terms) * sum_of_squares);
+}
+
+}  // namespace opgauge

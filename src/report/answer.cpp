@@ -1,0 +1,114 @@
+#include "report/answer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "report/numbers.h"
+
+namespace opgauge {
+namespace {
+
+std::string fault_clause(const ImplementationResult& result) {
+  constexpr std::array kVerbs{"", "is wrong", "crashed", "timed out", "failed"};
+  return fmt::format("{} {}", result.impl, kVerbs[static_cast<size_t>(result.status)]);
+}
+
+std::string lead_clause(const Lead& lead) {
+  const std::string interval = format_interval(lead.speedup);
+  if (lead.speedup.verdict == Verdict::kFaster) {
+    return fmt::format("{} is fastest, {} the speed of {} ({})", lead.fastest,
+                       format_ratio(lead.speedup.estimate), lead.runner_up, interval);
+  }
+  if (lead.speedup.verdict == Verdict::kSame) {
+    return fmt::format("{} and {} tie for fastest, within 2%", lead.fastest, lead.runner_up);
+  }
+  return fmt::format("{} and {} are too close to call (speed-up {})", lead.fastest, lead.runner_up,
+                     interval);
+}
+
+std::vector<std::string> speed_clauses(const CaseResult& result) {
+  std::vector<std::string> clauses;
+  for (const ImplementationResult& one : result.results) {
+    if (!one.timing) continue;
+    if (!one.throughput) {
+      clauses.push_back(one.impl + " is too fast to measure");
+    } else if (!result.lead) {
+      clauses.push_back(
+          fmt::format("{} is right and takes {}", one.impl, format_time(one.timing->median)));
+    }
+  }
+  if (result.lead) clauses.push_back(lead_clause(*result.lead));
+  return clauses;
+}
+
+/// Counts the cases in which each clause holds, and keeps the clauses in the order first seen.
+class Tally {
+ public:
+  void add(const std::string& clause) {
+    auto found = std::ranges::find(counts_, clause, &Count::first);
+    if (found == counts_.end()) found = counts_.insert(found, {clause, 0});
+    ++found->second;
+  }
+
+  void append_to(std::vector<std::string>& clauses, size_t cases) {
+    std::ranges::stable_sort(counts_, std::greater{}, &Count::second);
+    for (const auto& [clause, count] : counts_) {
+      if (!clauses.empty()) {
+        clauses.push_back(fmt::format("{} in {}", clause, count));
+      } else if (count == cases) {
+        clauses.push_back(fmt::format("{} in {} cases", clause,
+                                      cases == 2 ? "both" : fmt::format("all {}", cases)));
+      } else {
+        clauses.push_back(fmt::format("{} in {} of {} cases", clause, count, cases));
+      }
+    }
+  }
+
+ private:
+  using Count = std::pair<std::string, size_t>;
+  std::vector<Count> counts_;
+};
+
+std::string sentence_of(const std::vector<std::string>& clauses) {
+  return clauses.empty() ? "No implementation could run." : join(clauses, "; ") + ".";
+}
+
+}  // namespace
+
+std::string answer(const CaseResult& result) {
+  std::vector<std::string> clauses;
+  for (const ImplementationResult& one : result.results) {
+    if (is_fault(one.status)) clauses.push_back(fault_clause(one));
+  }
+  std::ranges::move(speed_clauses(result), std::back_inserter(clauses));
+  return sentence_of(clauses);
+}
+
+std::string answer(const CompareResult& result) {
+  if (result.cases.empty()) return "No case was finished.";
+  if (result.cases.size() == 1) return answer(result.cases.front());
+  Tally faults;
+  Tally wins;
+  Tally others;
+  for (const CaseResult& one : result.cases) {
+    for (const ImplementationResult& entry : one.results) {
+      if (is_fault(entry.status)) faults.add(fault_clause(entry));
+      if (entry.status == Status::kOk && !one.lead) others.add(entry.impl + " is right");
+    }
+    if (!one.lead) continue;
+    if (one.lead->speedup.verdict == Verdict::kFaster) {
+      wins.add(one.lead->fastest + " is fastest");
+    } else {
+      const bool tied = one.lead->speedup.verdict == Verdict::kSame;
+      others.add(tied ? "the leaders tie" : "the lead is too close to call");
+    }
+  }
+  std::vector<std::string> clauses;
+  for (Tally* tally : {&faults, &wins, &others}) tally->append_to(clauses, result.cases.size());
+  return sentence_of(clauses);
+}
+
+}  // namespace opgauge

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include "model/compare_result.h"
+#include "report/grid.h"
+
+namespace opgauge {
+namespace {
+
+/// A row that also names its columns, so that the two cannot drift apart.
+class Row {
+ public:
+  void text(const char* title, std::string_view value) { add({title}, std::string(value)); }
+
+  void number(const char* title, std::optional<double> value) {
+    add({title, true}, value ? fmt::format("{:.7g}", *value) : "");
+  }
+
+  const std::vector<Grid::Column>& columns() const { return columns_; }
+  const std::vector<Grid::Cell>& cells() const { return cells_; }
+
+ private:
+  void add(Grid::Column column, std::string value) {
+    columns_.push_back(std::move(column));
+    cells_.push_back({std::move(value)});
+  }
+
+  std::vector<Grid::Column> columns_;
+  std::vector<Grid::Cell> cells_;
+};
+
+template <typename Owner, typename Member>
+std::optional<double> field(const std::optional<Owner>& owner, Member Owner::* member) {
+  if (!owner) return std::nullopt;
+  if constexpr (std::is_same_v<Member, Seconds>) {
+    return ((*owner).*member).count() * 1e3;
+  } else {
+    return (*owner).*member;
+  }
+}
+
+Row row_of(const CompareResult& run, const CaseResult& one, const ImplementationResult& result) {
+  Row row;
+  row.text("op", one.op);
+  row.text("shape", one.shape);
+  row.text("dtype", one.dtype);
+  row.text("impl", result.impl);
+  row.text("status", name_of(result.status));
+  row.number("time_ms", field(result.timing, &Timing::median));
+  row.number("min_ms", field(result.timing, &Timing::minimum));
+  row.number("p5_ms", field(result.timing, &Timing::p5));
+  row.number("p25_ms", field(result.timing, &Timing::p25));
+  row.number("p75_ms", field(result.timing, &Timing::p75));
+  row.number("p95_ms", field(result.timing, &Timing::p95));
+  row.number("tflops", field(result.throughput, &Throughput::tflops));
+  row.number("bandwidth_gbs", field(result.throughput, &Throughput::bandwidth_gbs));
+  row.number("roofline_percent", field(result.throughput, &Throughput::roofline_percent));
+  row.text("baseline", one.baseline.value_or(""));
+  row.number("speedup", field(result.speedup, &Speedup::estimate));
+  row.number("speedup_low", field(result.speedup, &Speedup::low));
+  row.number("speedup_high", field(result.speedup, &Speedup::high));
+  const Verdict verdict = result.speedup ? result.speedup->verdict : Verdict::kUnclear;
+  row.text("verdict", result.status == Status::kOk ? name_of(verdict) : "");
+  row.text("message", result.message);
+
+  const Environment& environment = run.environment;
+  const auto library = environment.libraries.find(result.impl);
+  row.text("library", library != environment.libraries.end() ? library->second : "");
+  row.text("cpu", environment.cpu);
+  row.number("threads", environment.threads);
+  row.text("cache_state", run.timing.cold_cache ? "cold" : "hot");
+  row.text("compiler", environment.compiler);
+  row.text("source_compiler", environment.source_compiler.value_or(""));
+  row.text("rocm", environment.rocm.value_or(""));
+  row.text("cuda", environment.cuda.value_or(""));
+  row.text("cann", environment.cann.value_or(""));
+  return row;
+}
+
+}  // namespace
+
+std::string render_csv(const CompareResult& result, bool /*colour*/) {
+  Grid grid{row_of(result, {}, {}).columns()};
+  for (const CaseResult& one : result.cases) {
+    for (const ImplementationResult& entry : one.results) {
+      grid.rows.push_back(row_of(result, one, entry).cells());
+    }
+  }
+  return grid.csv();
+}
+
+}  // namespace opgauge

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/compare_result.h"
+#include "report/grid.h"
+
+// The pieces that the text and Markdown reports share.
+
+namespace opgauge {
+
+/// "matmul 256x256x256 float32".
+std::string case_title(const CaseResult& result);
+
+Grid results_grid(const CaseResult& result);
+
+/// What the reader must know before trusting the report: warnings, and cases left out.
+std::vector<std::string> caveats(const CompareResult& result);
+
+/// The machine, the settings and the versions, as name and value.
+std::vector<std::pair<std::string, std::string>> provenance(const CompareResult& result);
+
+}  // namespace opgauge

@@ -1,0 +1,40 @@
+#include "report/formats.h"
+
+#include "model/json.h"
+
+namespace opgauge {
+
+std::string render_text(const CompareResult& result, bool colour);
+std::string render_markdown(const CompareResult& result, bool colour);
+std::string render_csv(const CompareResult& result, bool colour);
+std::string render_text(const Catalog& catalog, bool colour);
+std::string render_markdown(const Catalog& catalog, bool colour);
+std::string render_csv(const Catalog& catalog, bool colour);
+
+namespace {
+
+template <typename Result>
+std::string render_json(const Result& result, bool /*colour*/) {
+  return to_json(result);
+}
+
+template <typename Result>
+const std::vector<Format<Result>>& standard_formats() {
+  static const std::vector<Format<Result>> table{
+      {"text", render_text},
+      {"table", render_markdown},
+      {"json", render_json<Result>},
+      {"csv", render_csv},
+  };
+  return table;
+}
+
+}  // namespace
+
+const std::vector<Format<CompareResult>>& compare_formats() {
+  return standard_formats<CompareResult>();
+}
+
+const std::vector<Format<Catalog>>& catalog_formats() { return standard_formats<Catalog>(); }
+
+}  // namespace opgauge

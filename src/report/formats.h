@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/catalog.h"
+#include "model/compare_result.h"
+
+namespace opgauge {
+
+/// A renderer reads only the result. `colour` is for terminals; most formats ignore it.
+template <typename Result>
+struct Format {
+  std::string_view name;
+  std::string (*render)(const Result& result, bool colour);
+};
+
+const std::vector<Format<CompareResult>>& compare_formats();
+const std::vector<Format<Catalog>>& catalog_formats();
+
+}  // namespace opgauge
