@@ -18,6 +18,8 @@ struct Strip {
   const void* b;  ///< Readable in whole tiles, even where `columns` ends inside one.
   int64_t ldb;
   int64_t b_tile_stride;
+  int64_t b_lookahead;  ///< How far past each row of a tile to prefetch.
+  float* packed_b;      ///< Where a packing kernel leaves a copy of b, tile after tile.
   const float* addend;  ///< May be null; a stride of 0 makes it a bias.
   int64_t ld_addend;
   void* c;
@@ -65,12 +67,16 @@ inline constexpr int kMostTileVectors = 4;
 inline constexpr int kMostDotRows = 4;
 
 using StripKernel = void (*)(const Strip&);
+
+/// By vectors across, then rows, each less one.
+using StripTable = std::array<std::array<StripKernel, kMostTileRows>, kMostTileVectors>;
+
 using DotsKernel = void (*)(const Dots&);
 
 /// The loops that read one data type.
 struct TypedKernels {
-  /// By vectors across, then rows, each less one. Null where a tile would not fit in registers.
-  std::array<std::array<StripKernel, kMostTileRows>, kMostTileVectors> strips;
+  StripTable strips;                          ///< Null where a tile would not fit in registers.
+  StripTable packing_strips;                  ///< Only for the two tallest tiles of each width.
   std::array<DotsKernel, kMostDotRows> dots;  ///< By the rows of `few`, less one.
 
   void (*widen)(const Block& from, float* to, int64_t ld);

@@ -33,6 +33,10 @@ struct Avx2 {
     write(to, _mm_packus_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1)));
   }
   static void stream(void* to, Floats value) { _mm256_stream_ps(static_cast<float*>(to), value); }
+  static Floats multiply_add(Floats sum, Floats x, Floats y) {
+    asm volatile("vfmadd231ps %2, %1, %0" : "+x"(sum) : "x"(x), "x"(y));
+    return sum;
+  }
   static void fence() { _mm_sfence(); }
   static void keep_in_register(Floats& value) { asm volatile("" : "+x"(value)); }
 };

@@ -35,6 +35,14 @@ struct Avx512 {
     write(to, _mm512_cvtepi32_epi16(reinterpret_cast<__m512i>(words)));
   }
   static void stream(void* to, Floats value) { _mm512_stream_ps(static_cast<float*>(to), value); }
+  static Floats multiply_add(Floats sum, Floats x, Floats y) {
+#if defined(__AVX512F__)
+    asm volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(x), "v"(y));
+#else
+    sum += x * y;
+#endif
+    return sum;
+  }
   static void fence() { _mm_sfence(); }
   static void keep_in_register([[maybe_unused]] Floats& value) {
 #if defined(__AVX512F__)  // The tests also build this file for CPUs without such registers.

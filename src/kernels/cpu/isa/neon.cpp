@@ -29,6 +29,11 @@ struct Neon {
 
   // Arm cores notice a stream of whole-line stores themselves.
   static void stream(void* to, Floats value) { std::memcpy(to, &value, sizeof value); }
+  static Floats multiply_add(Floats sum, Floats x, Floats y) {
+    sum = vfmaq_f32(sum, x, y);
+    keep_in_register(sum);
+    return sum;
+  }
   static void fence() {}
   static void keep_in_register(Floats& value) { asm volatile("" : "+w"(value)); }
 };

@@ -36,6 +36,11 @@ struct Portable {
     std::memcpy(to, &shorts, sizeof shorts);
   }
   static void stream(void* to, Floats value) { std::memcpy(to, &value, sizeof value); }
+  static Floats multiply_add(Floats sum, Floats x, Floats y) {
+    sum += x * y;
+    keep_in_register(sum);
+    return sum;
+  }
   static void fence() {}
 #if defined(__x86_64__)
   static void keep_in_register(Floats& value) { asm volatile("" : "+x"(value)); }

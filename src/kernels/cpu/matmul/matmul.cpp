@@ -10,10 +10,17 @@
 namespace opgauge::cpu {
 namespace {
 
+/// One column from a transposed a is better computed as one row: c' = b' · a'.
+bool swaps_operands(const MatmulShape& shape) {
+  return shape.n == 1 && shape.m > 1 && shape.transpose_a;
+}
+
 /// A matrix of one row or column lies the same either way round: take the way that is read faster.
 MatmulShape simplified(MatmulShape shape) {
+  if (swaps_operands(shape))
+    return {.n = shape.m, .k = shape.k, .batch = shape.batch, .bias = shape.bias};
   if (shape.m == 1) shape.transpose_a = false;
-  if (shape.n == 1 && !shape.transpose_a) shape.transpose_b = true;
+  if (shape.n == 1) shape.transpose_b = true;
   return shape;
 }
 
@@ -22,7 +29,8 @@ class Matmul : public Kernel {
  public:
   Matmul(const KernelSet& kernels, const MatmulShape& shape, DType dtype, const MatmulPlan& plan)
       : kernels_(kernels),
-        s_(shape),
+        s_(simplified(shape)),
+        swapped_(swaps_operands(shape)),
         dtype_(dtype),
         plan_(plan),
         outputs_(s_.batch * s_.m * s_.n),
@@ -35,9 +43,10 @@ class Matmul : public Kernel {
   }
 
   void run(std::span<const void* const> inputs, std::span<void* const> outputs) override {
-    const Operands whole{
-        static_cast<const std::byte*>(inputs[0]), static_cast<const std::byte*>(inputs[1]),
-        s_.bias ? float_bias(inputs[2]) : nullptr, static_cast<std::byte*>(outputs[0]), dtype_};
+    const Operands whole{static_cast<const std::byte*>(inputs[swapped_ ? 1 : 0]),
+                         static_cast<const std::byte*>(inputs[swapped_ ? 0 : 1]),
+                         s_.bias ? float_bias(inputs[2]) : nullptr,
+                         static_cast<std::byte*>(outputs[0]), dtype_};
     pool_.run(pool_.size(), [this, whole](int thread) { multiply(shares_[thread], whole); });
     if (plan_.split.k == 1) return;
     constexpr int64_t kSumsWorthAThread = 8192;
@@ -79,8 +88,13 @@ class Matmul : public Kernel {
   }
 
   const float* float_bias(const void* bias) const {
-    if (dtype_ == DType::kFloat32) return static_cast<const float*>(bias);
-    kernels_.of(dtype_).widen({bias, s_.n, 1, s_.n}, wide_bias_.data(), s_.n);
+    if (swapped_) {
+      std::fill_n(wide_bias_.data(), s_.n, static_cast<float>(load_element(dtype_, bias, 0)));
+    } else if (dtype_ == DType::kFloat32) {
+      return static_cast<const float*>(bias);
+    } else {
+      kernels_.of(dtype_).widen({bias, s_.n, 1, s_.n}, wide_bias_.data(), s_.n);
+    }
     return wide_bias_.data();
   }
 
@@ -110,6 +124,7 @@ class Matmul : public Kernel {
 
   const KernelSet& kernels_;
   MatmulShape s_;
+  bool swapped_;
   DType dtype_;
   MatmulPlan plan_;
   int64_t outputs_;
@@ -124,9 +139,8 @@ class Matmul : public Kernel {
 
 std::unique_ptr<Kernel> make_matmul(const KernelSet& kernels, const MatmulShape& shape, DType dtype,
                                     int threads, const Settings& parameters) {
-  const MatmulShape simple = simplified(shape);
-  return std::make_unique<Matmul>(kernels, simple, dtype,
-                                  plan_matmul(kernels, simple, dtype, threads, parameters));
+  return std::make_unique<Matmul>(
+      kernels, shape, dtype, plan_matmul(kernels, simplified(shape), dtype, threads, parameters));
 }
 
 }  // namespace opgauge::cpu

@@ -13,6 +13,10 @@ namespace opgauge::cpu {
 namespace {
 
 using Path = MatmulPlan::Path;
+using Packing = MatmulPlan::Packing;
+
+const std::vector<std::string> kPaths{"tiles", "dots"};
+const std::vector<std::string> kPackings{"none", "ahead", "fused"};
 
 constexpr int64_t kLargestBlock = 1 << 20;
 constexpr int64_t kFloatSize = sizeof(float);
@@ -47,8 +51,7 @@ class Planner {
         few_are_rows(s_) ? std::min<int64_t>(24, s_.k / 16) : kernels_.lanes / 2;
     const bool better =
         possible && few <= std::max<int64_t>(most_few, 1) && s_.k >= 2 * kernels_.lanes;
-    plan_.path =
-        static_cast<Path>(given_.choice("path", {"tiles", "dots"}).value_or(better ? 1 : 0));
+    plan_.path = static_cast<Path>(given_.choice("path", kPaths).value_or(better ? 1 : 0));
     if (plan_.path == Path::kDots && !possible) throw InputError("path=dots cannot do trans=TN");
   }
 
@@ -91,12 +94,15 @@ class Planner {
   double split_cost(const ThreadSplit& split) const {
     constexpr double kFetchA = 0.2;
     constexpr double kFetchB = 0.4;
+    constexpr double kRowOverrun = 60;
     constexpr double kMeeting = 1500;
     const auto items = static_cast<double>(ceil_div(s_.batch, split.batch));
     const auto m = static_cast<double>(ceil_div(s_.m, split.m));
     const auto n = static_cast<double>(round_up(ceil_div(s_.n, split.n), column_step()));
     const auto k = static_cast<double>(ceil_div(s_.k, split.k));
     double cycles = items * k * (m * n / (2 * kernels_.lanes) + m * kFetchA + n * kFetchB);
+    // The prefetcher runs on past the end of each piece of a row of b.
+    if (split.n > 1 && !s_.transpose_b) cycles += items * k * kRowOverrun;
     if (split.count() > 1) cycles += kMeeting + 20 * split.count();
     if (split.k > 1) cycles += kMeeting + 2 * items * m * n;
     return cycles;
@@ -141,7 +147,10 @@ class Planner {
     const bool is_compact =
         is_float && (s_.n <= plan_.nr || s_.k * s_.n * kFloatSize <= caches().l1 / 2);
     const bool reused = m_ > (is_float ? 2 : 1) * plan_.mr;
-    plan_.pack_b = given_.flag("pack_b").value_or(reused && !is_compact) || s_.transpose_b;
+    const auto chosen = given_.choice("pack_b", kPackings);
+    plan_.pack_b = reused && !is_compact ? Packing::kFused : Packing::kNone;
+    if (chosen) plan_.pack_b = static_cast<Packing>(*chosen);
+    if (s_.transpose_b) plan_.pack_b = Packing::kAhead;
   }
 
   void choose_blocks() {
@@ -151,13 +160,16 @@ class Planner {
       const int64_t few = few_are_rows(s_) ? m_ : n_;
       kc = few <= plan_.mr ? kLargestBlock : 1024;
       nc = 24;
-    } else if (plan_.pack_b || s_.n <= 2 * plan_.nr || k_ * s_.n * kFloatSize <= caches().l1) {
+    } else if (plan_.pack_b != Packing::kNone || s_.n <= 2 * plan_.nr ||
+               k_ * s_.n * kFloatSize <= caches().l1) {
       // A strip of a stays in L1 while a block of b, half of L2, streams past it.
-      kc = even_block(k_, 384, 16);
+      // With few strips to share it, fetching b is the cost, and long rows are fetched faster.
+      const bool fetch_bound = m_ <= 64 && plan_.pack_b == Packing::kFused;
+      kc = even_block(k_, fetch_bound ? 128 : 384, 16);
       nc = even_block(n_, caches().l2 / 2 / kFloatSize / kc, plan_.nr);
     } else {
       // b is read where it lies: a few rows at a time, each for long enough to be prefetched.
-      kc = 8;
+      kc = m_ <= 4 ? 8 : 16;
       nc = even_block(n_, 4096, plan_.nr);
     }
     plan_.kc = std::min(given_.integer("kc", 1, kLargestBlock).value_or(kc), round_up(k_, 16));
@@ -183,14 +195,14 @@ class Planner {
 Settings MatmulPlan::as_parameters() const {
   const auto text = [](int64_t value) { return std::to_string(value); };
   return {
-      {"path", path == Path::kDots ? "dots" : "tiles"},
+      {"path", kPaths[static_cast<size_t>(path)]},
       {"mr", text(mr)},
       {"nr", text(nr)},
       {"mc", text(mc)},
       {"nc", text(nc)},
       {"kc", text(kc)},
       {"pack_a", pack_a ? "1" : "0"},
-      {"pack_b", pack_b ? "1" : "0"},
+      {"pack_b", kPackings[static_cast<size_t>(pack_b)]},
       {"threads_batch", text(split.batch)},
       {"threads_m", text(split.m)},
       {"threads_n", text(split.n)},

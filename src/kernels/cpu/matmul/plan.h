@@ -22,6 +22,9 @@ struct ThreadSplit {
 struct MatmulPlan {
   enum class Path : uint8_t { kTiles, kDots };
 
+  /// Fused: the first strip of a block packs b as it reads it, so that waits overlap with work.
+  enum class Packing : uint8_t { kNone, kAhead, kFused };
+
   Path path = Path::kTiles;
   int64_t mr = 0;  ///< The register tile.
   int64_t nr = 0;
@@ -29,7 +32,7 @@ struct MatmulPlan {
   int64_t nc = 0;
   int64_t kc = 0;
   bool pack_a = false;
-  bool pack_b = false;
+  Packing pack_b = Packing::kNone;
   ThreadSplit split;
 
   Settings as_parameters() const;

@@ -6,16 +6,29 @@
 namespace opgauge::cpu {
 namespace {
 
+using Packing = MatmulPlan::Packing;
+
 /// A transposed a is packed this many strips at a time, so that whole cache lines are read.
 constexpr int64_t kStripsPerTranspose = 8;
+
+constexpr int64_t kPackedLookahead = 256;
+constexpr int64_t kLookaheadBytesAlongRow = 256;
 
 /// Columns of a block of b that one kernel can run through.
 struct Panels {
   const void* data = nullptr;
   int64_t ld = 0;
   int64_t tile_stride = 0;
+  int64_t lookahead = 0;
   int64_t columns = 0;
   const StripKernel* kernels = nullptr;  ///< By rows, less one.
+};
+
+/// The whole tiles as the first strip and the later ones read them, and the narrower one after.
+struct BlockOfB {
+  Panels first;
+  Panels later;
+  Panels tail;
 };
 
 class TilesPart : public PartKernel {
@@ -28,7 +41,7 @@ class TilesPart : public PartKernel {
         // The extra line keeps the rows of a strip in different cache sets.
         packed_lda_(round_up(plan_.kc, 32) + 16),
         strips_per_pack_(part.shape.transpose_a ? kStripsPerTranspose : 1) {
-    const int64_t b_floats = plan_.kc * (plan_.pack_b ? plan_.nc : plan_.nr);
+    const int64_t b_floats = plan_.kc * (plan_.pack_b == Packing::kNone ? plan_.nr : plan_.nc);
     const int64_t a_floats = plan_.pack_a ? strips_per_pack_ * plan_.mr * packed_lda_ : 0;
     const bool keeps_sums = part.dtype != DType::kFloat32 && plan_.kc < part.k.size();
     scratch_ = Scratch(round_up(b_floats, 16) + a_floats + (keeps_sums ? plan_.mc * plan_.nc : 0));
@@ -50,41 +63,68 @@ class TilesPart : public PartKernel {
   }
 
  private:
-  /// The whole tiles of a block of b, and the narrower one after them.
-  std::array<Panels, 2> prepare_b(const std::byte* b, Range n, Range k) const {
+  const std::byte* b_at(const std::byte* b, int64_t depth, int64_t column) const {
     const MatmulShape& s = part_.shape;
-    const int64_t nr = plan_.nr;
-    const int64_t lanes = part_.kernels.lanes;
-    const int64_t rest = n.size() % nr;
-    const int64_t whole = n.size() - rest;
-    const auto source = [&](int64_t column) {
-      return b + (k.begin * s.b_depth_stride() + (n.begin + column) * s.b_column_stride()) *
-                     element_size_;
-    };
-    const auto kernels = [&](const TypedKernels& typed, int64_t columns) {
-      return typed.strips[std::max<int64_t>(1, ceil_div(columns, lanes)) - 1].data();
-    };
-    const auto packed = [&](const float* data, int64_t columns) {
-      return Panels{data, nr, nr * k.size(), columns,
-                    kernels(part_.kernels.of(DType::kFloat32), std::min(columns, nr))};
-    };
-    if (!plan_.pack_b) {
-      const Panels in_place{source(0), s.ldb(), nr, whole, kernels(typed_, nr)};
-      if (rest % lanes == 0)
-        return {in_place, {source(whole), s.ldb(), nr, rest, kernels(typed_, rest)}};
-      // Whole vectors would be read past the end of b.
-      typed_.pack_panels({source(whole), s.ldb(), k.size(), rest}, packed_b_, nr);
-      return {in_place, packed(packed_b_, rest)};
-    }
-    if (s.transpose_b) {
-      for (int64_t column = 0; column < n.size(); column += nr) {
-        typed_.transpose({source(column), s.ldb(), std::min(nr, n.size() - column), k.size()},
-                         packed_b_ + column * k.size(), nr);
+    return b + (depth * s.b_depth_stride() + column * s.b_column_stride()) * element_size_;
+  }
+
+  const StripKernel* kernels_for(const StripTable& table, int64_t columns) const {
+    const int64_t vectors =
+        ceil_div(std::clamp<int64_t>(columns, 1, plan_.nr), part_.kernels.lanes);
+    return table[vectors - 1].data();
+  }
+
+  Panels in_place(const std::byte* b, Range n, Range k, const StripTable& table) const {
+    const bool one_panel = part_.shape.n <= plan_.nr;
+    return {b_at(b, k.begin, n.begin),
+            part_.shape.ldb(),
+            plan_.nr,
+            one_panel ? kPackedLookahead : kLookaheadBytesAlongRow / element_size_,
+            n.size(),
+            kernels_for(table, n.size())};
+  }
+
+  Panels packed(const float* data, Range n, Range k) const {
+    return {data,
+            plan_.nr,
+            plan_.nr * k.size(),
+            kPackedLookahead,
+            n.size(),
+            kernels_for(part_.kernels.of(DType::kFloat32).strips, n.size())};
+  }
+
+  Panels pack(const std::byte* b, Range n, Range k, float* to) const {
+    const int64_t ldb = part_.shape.ldb();
+    if (part_.shape.transpose_b) {
+      for (int64_t column = n.begin; column < n.end; column += plan_.nr) {
+        typed_.transpose(
+            {b_at(b, k.begin, column), ldb, std::min(plan_.nr, n.end - column), k.size()},
+            to + (column - n.begin) * k.size(), plan_.nr);
       }
-    } else {
-      typed_.pack_panels({source(0), s.ldb(), k.size(), n.size()}, packed_b_, nr);
+    } else if (n.size() > 0) {
+      typed_.pack_panels({b_at(b, k.begin, n.begin), ldb, k.size(), n.size()}, to, plan_.nr);
     }
-    return {packed(packed_b_, whole), packed(packed_b_ + whole * k.size(), rest)};
+    return packed(to, n, k);
+  }
+
+  BlockOfB prepare_b(const std::byte* b, Range n, Range k, int64_t first_rows) const {
+    const Range whole{n.begin, n.end - n.size() % plan_.nr};
+    const Range rest{whole.end, n.end};
+    if (plan_.pack_b == Packing::kNone) {
+      const Panels main = in_place(b, whole, k, typed_.strips);
+      // A part of a vector cannot be read in place: the rest of it may lie past the end of b.
+      const bool ragged = rest.size() % part_.kernels.lanes != 0;
+      return {main, main,
+              ragged ? pack(b, rest, k, packed_b_) : in_place(b, rest, k, typed_.strips)};
+    }
+    const Panels tail = pack(b, rest, k, packed_b_ + whole.size() * k.size());
+    if (plan_.pack_b == Packing::kFused) {
+      const Panels packing = in_place(b, whole, k, typed_.packing_strips);
+      if (packing.kernels[first_rows - 1] != nullptr)
+        return {packing, packed(packed_b_, whole, k), tail};
+    }
+    const Panels main = pack(b, whole, k, packed_b_);
+    return {main, main, tail};
   }
 
   /// Points the strip at these rows of a, as float32.
@@ -113,7 +153,8 @@ class TilesPart : public PartKernel {
     const bool sums_in_c = operands.c_type == DType::kFloat32;
     float* sums = sums_in_c ? reinterpret_cast<float*>(c) : sums_;
     const int64_t ld_sums = sums_in_c ? ldc : plan_.nc;
-    Strip strip{.addend = sums,
+    Strip strip{.packed_b = packed_b_,
+                .addend = sums,
                 .ld_addend = ld_sums,
                 .c = sums,
                 .ldc = ld_sums,
@@ -132,7 +173,6 @@ class TilesPart : public PartKernel {
   }
 
   void multiply_block(const Operands& operands, Range m, Range n, Range k) const {
-    const std::array<Panels, 2> b = prepare_b(operands.b, n, k);
     Strip strip = first_strip(operands, m, n, k);
     const int64_t c_size = size_of(strip.c_type);
     const auto move = [&](int64_t rows, int64_t columns) {
@@ -143,6 +183,7 @@ class TilesPart : public PartKernel {
       strip.b = panels.data;
       strip.ldb = panels.ld;
       strip.b_tile_stride = panels.tile_stride;
+      strip.b_lookahead = panels.lookahead;
       strip.columns = panels.columns;
       if (panels.columns > 0) panels.kernels[rows - 1](strip);
     };
@@ -154,15 +195,16 @@ class TilesPart : public PartKernel {
     const auto top_of = [&](int64_t index) {
       return m.begin + index * short_height + std::min(index, tall_strips);
     };
+    const BlockOfB b = prepare_b(operands.b, n, k, top_of(1) - top_of(0));
     for (int64_t first = 0; first < strips; first += strips_per_pack_) {
       const int64_t end = std::min(strips, first + strips_per_pack_);
       prepare_a(operands.a, {top_of(first), top_of(end)}, k, strip);
       for (int64_t index = first; index < end; ++index) {
         const int64_t rows = short_height + (index < tall_strips ? 1 : 0);
-        run(b[0], rows);
-        move(0, b[0].columns);
-        run(b[1], rows);
-        move(rows, -b[0].columns);
+        run(index == 0 ? b.first : b.later, rows);
+        move(0, b.first.columns);
+        run(b.tail, rows);
+        move(rows, -b.first.columns);
         strip.a += rows * strip.lda;
       }
     }

@@ -17,10 +17,9 @@ OPGAUGE_INLINE void dot_tile(const Dots& dots, int64_t first) {
     for (int64_t j = 0; j < Many; ++j) theirs[j] = load_some<V>(many + j * dots.ld_many + p, count);
     OPGAUGE_UNROLL
     for (int64_t i = 0; i < Few; ++i) {
-      Floats ours = load_some<V>(dots.few + i * dots.ld_few + p, count);
-      V::keep_in_register(ours);
+      const Floats ours = load_some<V>(dots.few + i * dots.ld_few + p, count);
       OPGAUGE_UNROLL
-      for (int64_t j = 0; j < Many; ++j) sums[i][j] += ours * theirs[j];
+      for (int64_t j = 0; j < Many; ++j) sums[i][j] = V::multiply_add(sums[i][j], ours, theirs[j]);
     }
   };
   int64_t p = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/cpu/kernel_set.h"
 #include "kernels/cpu/simd/add.h"
 #include "kernels/cpu/simd/dots.h"
@@ -9,28 +11,34 @@
 
 namespace opgauge::cpu::simd {
 
-/// A tile needs registers for its sums, a row of b and one value of a.
-template <typename V, typename T, int Rows, int Vectors>
-constexpr StripKernel strip_if_it_fits() {
-  if constexpr (Rows * Vectors + Vectors + 1 <= V::kRegisters) {
-    return multiply_strip<V, T, Rows, Vectors>;
+template <typename V, typename T, int Rows, int Vectors, bool Packs>
+constexpr StripKernel strip_if_wanted() {
+  // A tile needs registers for its sums, a row of b and one value of a.
+  constexpr int kMostRows = std::min(kMostTileRows, (V::kRegisters - Vectors - 1) / Vectors);
+  if constexpr (Rows <= kMostRows && (!Packs || Rows + 1 >= kMostRows)) {
+    return multiply_strip<V, T, Rows, Vectors, Packs>;
   } else {
     return nullptr;
   }
 }
 
-template <typename V, typename T, int Vectors>
-constexpr std::array<StripKernel, kMostTileRows> strips_of_width() {
-  return []<int... Row>(std::integer_sequence<int, Row...>) {
-    return std::array{strip_if_it_fits<V, T, Row + 1, Vectors>()...};
-  }(std::make_integer_sequence<int, kMostTileRows>{});
+template <typename V, typename T, bool Packs>
+constexpr StripTable make_strips() {
+  StripTable table{};
+  [&]<int... Tile>(std::integer_sequence<int, Tile...>) {
+    constexpr int kRows = kMostTileRows;
+    ((table[Tile / kRows][Tile % kRows] =
+          strip_if_wanted<V, T, Tile % kRows + 1, Tile / kRows + 1, Packs>()),
+     ...);
+  }(std::make_integer_sequence<int, kMostTileRows * kMostTileVectors>{});
+  return table;
 }
 
 template <typename V, typename T>
 constexpr TypedKernels make_typed_kernels() {
   return {
-      .strips = {strips_of_width<V, T, 1>(), strips_of_width<V, T, 2>(), strips_of_width<V, T, 3>(),
-                 strips_of_width<V, T, 4>()},
+      .strips = make_strips<V, T, false>(),
+      .packing_strips = make_strips<V, T, true>(),
       .dots = {multiply_dots<V, T, 1>, multiply_dots<V, T, 2>, multiply_dots<V, T, 3>,
                multiply_dots<V, T, 4>},
       .widen = widen<V, T>,

@@ -20,22 +20,25 @@ void multiply_add_probe(int64_t steps) {
   for (Floats& sum : sums) sum = term;
   for (; steps > 0; --steps) {
     OPGAUGE_UNROLL
-    for (Floats& sum : sums) {
-      sum += factor * term;
-      V::keep_in_register(sum);
-    }
+    for (Floats& sum : sums) sum = V::multiply_add(sum, factor, term);
   }
 }
 
-/// `bytes` is a multiple of 1024.
+/// Reads several streams at once, which keeps more misses in flight. `bytes` is a multiple of 1024.
 template <typename V>
 void read_probe(const void* data, int64_t bytes) {
-  const auto* values = static_cast<const float*>(data);
-  for (int64_t i = 0; i < bytes / 4; i += 8 * V::kLanes) {
+  constexpr int64_t kStreams = 8;
+  constexpr int64_t kStep = 32;
+  const int64_t length = bytes / kStreams / static_cast<int64_t>(sizeof(float));
+  for (const auto *next = static_cast<const float*>(data), *end = next + length; next < end;
+       next += kStep) {
     OPGAUGE_UNROLL
-    for (int64_t j = 0; j < 8; ++j) {
-      auto value = load<V>(values + i + j * V::kLanes);
-      V::keep_in_register(value);
+    for (int64_t stream = 0; stream < kStreams; ++stream) {
+      OPGAUGE_UNROLL
+      for (int64_t i = 0; i < kStep; i += V::kLanes) {
+        auto value = load<V>(next + stream * length + i);
+        V::keep_in_register(value);
+      }
     }
   }
 }

@@ -23,29 +23,47 @@ struct Tile {
     }
   }
 
-  template <typename T>
-  OPGAUGE_INLINE void multiply_step(const float* a, int64_t lda, const T* b) {
+  template <bool Packs, typename T>
+  OPGAUGE_INLINE void multiply_step(const float* const* a, int64_t step, const T* b,
+                                    float* packed) {
     Floats b_row[Vectors];
     OPGAUGE_UNROLL
-    for (int64_t v = 0; v < Vectors; ++v) b_row[v] = load<V>(b + v * kLanes);
-    for_each([&](Floats& sum, int64_t row, int64_t column) {
-      sum += a[row * lda] * b_row[column / kLanes];
-    });
-  }
-
-  template <typename T>
-  OPGAUGE_INLINE void multiply(const float* a, int64_t lda, const T* b, int64_t ldb,
-                               int64_t depth) {
-    constexpr int64_t kSteps = 4;
-    for_each([](Floats& sum, int64_t, int64_t) { sum = Floats{}; });
-    for (; depth >= kSteps; depth -= kSteps, a += kSteps) {
+    for (int64_t v = 0; v < Vectors; ++v) {
+      b_row[v] = load<V>(b + v * kLanes);
+      if constexpr (Packs) store<V>(packed + step * kWidth + v * kLanes, b_row[v]);
+    }
+    OPGAUGE_UNROLL
+    for (int64_t row = 0; row < Rows; ++row) {
+      const Floats factor = broadcast<V>(a[row][step]);
       OPGAUGE_UNROLL
-      for (int64_t step = 0; step < kSteps; ++step, b += ldb) {
-        multiply_step(a + step, lda, b);
-        asm("" : "+r"(b));  // One pointer, not one per step: the rows of `a` need the registers.
+      for (int64_t v = 0; v < Vectors; ++v) {
+        sums[row][v] = V::multiply_add(sums[row][v], factor, b_row[v]);
       }
     }
-    _Pragma("GCC unroll 1") for (; depth > 0; --depth, ++a, b += ldb) multiply_step(a, lda, b);
+  }
+
+  template <bool Packs, typename T>
+  OPGAUGE_INLINE void multiply(const Strip& strip, const T* b, float* packed) {
+    constexpr int64_t kSteps = 4;
+    const int64_t ldb = strip.ldb;
+    const int64_t lookahead = strip.b_lookahead;
+    for_each([](Floats& sum, int64_t, int64_t) { sum = Floats{}; });
+    const float* rows[Rows];
+    OPGAUGE_UNROLL
+    for (int64_t row = 0; row < Rows; ++row) rows[row] = strip.a + row * strip.lda;
+    const auto advance = [&](int64_t steps) {
+      OPGAUGE_UNROLL
+      for (int64_t step = 0; step < steps; ++step, b = opaque(b + ldb)) {
+        if constexpr (Rows > 1) prefetch(b + lookahead, kWidth);
+        multiply_step<Packs>(rows, step, b, packed);
+      }
+      if constexpr (Packs) packed += steps * kWidth;
+      OPGAUGE_UNROLL
+      for (const float*& row : rows) row = opaque(row + steps);
+    };
+    int64_t depth = strip.depth;
+    for (; depth >= kSteps; depth -= kSteps) advance(kSteps);
+    _Pragma("GCC unroll 1") for (; depth > 0; --depth) advance(1);
   }
 
   template <typename T>
@@ -95,13 +113,29 @@ OPGAUGE_INLINE void finish_tile(Tile<V, Rows, Vectors>& tile, const Strip& strip
   }
 }
 
-template <typename V, typename T, int Rows, int Vectors>
+/// Asks for this tile of c, and for a piece of the next strip of a.
+template <int Rows, int64_t Width>
+OPGAUGE_INLINE void prefetch_rows(const Strip& strip, int64_t first) {
+  constexpr int64_t kDepthThatHidesAMiss = 48;
+  if (strip.depth < kDepthThatHidesAMiss) return;
+  OPGAUGE_UNROLL
+  for (int64_t row = 0; row < Rows; ++row) {
+    if (strip.c_type == DType::kFloat32) {
+      prefetch(static_cast<const float*>(strip.c) + row * strip.ldc + first, Width);
+    }
+    if (2 * first < strip.depth)
+      prefetch(strip.a + (Rows + row) * strip.lda + 2 * first, 2 * Width);
+  }
+}
+
+template <typename V, typename T, int Rows, int Vectors, bool Packs>
 [[gnu::flatten]] void multiply_strip(const Strip& strip) {
   using Sums = Tile<V, Rows, Vectors>;
   const T* b = static_cast<const T*>(strip.b);
   for (int64_t first = 0; first < strip.columns; first += Sums::kWidth, b += strip.b_tile_stride) {
+    if constexpr (Rows > 1) prefetch_rows<Rows, Sums::kWidth>(strip, first);
     Sums tile;
-    tile.multiply(strip.a, strip.lda, b, strip.ldb, strip.depth);
+    tile.template multiply<Packs>(strip, b, Packs ? strip.packed_b + first * strip.depth : nullptr);
     finish_tile(tile, strip, first);
   }
 }

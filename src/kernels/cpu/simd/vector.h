@@ -13,6 +13,7 @@
 //   load_float16, store_float16    conversions; narrow_float16 puts two vectors in the bits of one
 //   load_shorts, store_shorts      16-bit values to and from the low halves of Words
 //   stream, fence                  stores that pass the cache by
+//   multiply_add                   kept in place and in order: left alone, GCC spills a full tile
 //   keep_in_register               hides a value from the optimiser
 // Targets live in unnamed namespaces, so no instance is shared with code for another CPU.
 
@@ -20,6 +21,21 @@
 #define OPGAUGE_UNROLL _Pragma("GCC unroll 32")
 
 namespace opgauge::cpu::simd {
+
+/// Keeps a pointer one pointer. The optimiser would make one for each use, and run out of
+/// registers.
+template <typename T>
+OPGAUGE_INLINE T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+template <typename T>
+OPGAUGE_INLINE void prefetch(const T* data, int64_t count) {
+  constexpr int64_t kPerLine = 64 / sizeof(T);
+  OPGAUGE_UNROLL
+  for (int64_t i = 0; i < count; i += kPerLine) __builtin_prefetch(data + i);
+}
 
 template <typename V>
 OPGAUGE_INLINE typename V::Words round_to_bfloat16(typename V::Words bits) {
@@ -50,6 +66,12 @@ OPGAUGE_INLINE void store(T* to, typename V::Floats value) {
   } else {
     std::memcpy(to, &value, sizeof value);
   }
+}
+
+template <typename V>
+OPGAUGE_INLINE typename V::Floats broadcast(float value) {
+  return value -
+         typename V::Floats{};  // Unlike + 0, this changes no value, so it compiles to none.
 }
 
 /// Copies fewer than kLanes values, in pieces of fixed size: a call to memcpy would cost more.
