@@ -7,6 +7,7 @@
 #include "app/roofline.h"
 #include "app/survey.h"
 #include "base/interrupt.h"
+#include "base/parallel.h"
 #include "device/cpu_device.h"
 #include "measure/race.h"
 #include "measure/standings.h"
@@ -21,15 +22,18 @@ std::vector<Contender> load_contenders(const CompareRequest& request, Environmen
   if (by_default) {
     for (const std::string& name : builtin_backends()) wanted.push_back({name, name});
   }
+  observer.on_progress("compiling and loading", 0);
+  std::vector<Implementation> implementations(wanted.size());
+  parallel_for(std::ssize(wanted), [&](int64_t i) {
+    implementations[i] = load_implementation(
+        wanted[i], request.compile_flags,
+        {.threads = environment.threads, .cpus = environment.cpus}, request.timing.timeout);
+  });
   std::vector<Contender> contenders;
-  for (const ImplementationRequest& one : wanted) {
-    observer.on_progress("loading " + one.label, 0);
-    Implementation loaded = load_implementation(
-        one, request.compile_flags, {.threads = environment.threads, .cpus = environment.cpus},
-        request.timing.timeout);
+  for (Implementation& loaded : implementations) {
     const auto& fault = loaded.contender.fault;
     if (by_default && fault && fault->status() == Status::kUnsupported) continue;
-    if (!loaded.library.empty()) environment.libraries[one.label] = loaded.library;
+    if (!loaded.library.empty()) environment.libraries[loaded.contender.label] = loaded.library;
     if (loaded.compiler) environment.source_compiler = loaded.compiler;
     contenders.push_back(std::move(loaded.contender));
   }

@@ -59,7 +59,7 @@ std::string run_compiler(const Arguments& arguments) {
 class Scratch {
  public:
   explicit Scratch(std::string_view extension)
-      : path_(cache_directory() / fmt::format("scratch-{}{}", getpid(), extension)) {}
+      : path_(cache_directory() / fmt::format("scratch-{}{}", gettid(), extension)) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() { unlink(path_.c_str()); }

@@ -13,7 +13,7 @@ namespace {
 /// The shortest of the timings that fit in a few hundredths of a second.
 template <typename Timed>
 double best_seconds(Device& device, const Timed& timed) {
-  constexpr Seconds kBudget{0.02};
+  constexpr Seconds kBudget{0.01};
   const Seconds end = device.now() + kBudget;
   Seconds best = Seconds::max();
   for (int tries = 0; tries < 3 || device.now() < end; ++tries) best = std::min(best, timed());

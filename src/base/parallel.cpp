@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -12,9 +13,16 @@ namespace opgauge {
 
 void parallel_for(int64_t count, const std::function<void(int64_t)>& work) {
   std::atomic<int64_t> next{0};
+  std::atomic_flag failed;
+  std::exception_ptr failure;
   const auto drain = [&] {
-    for (int64_t index = next++; index < count && interrupt_signal() == 0; index = next++) {
-      work(index);
+    try {
+      for (int64_t index = next++; index < count && !failed.test(); index = next++) {
+        throw_if_interrupted();
+        work(index);
+      }
+    } catch (...) {
+      if (!failed.test_and_set()) failure = std::current_exception();
     }
   };
   {
@@ -23,7 +31,7 @@ void parallel_for(int64_t count, const std::function<void(int64_t)>& work) {
     for (int64_t i = 1; i < threads; ++i) helpers.emplace_back(drain);
     drain();
   }
-  throw_if_interrupted();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace opgauge

@@ -145,6 +145,15 @@ bool Lane::is_settling() const {
          warmup_ages_.back() < kPatience * settling_time_;
 }
 
+void Lane::open_generation() {
+  if (!is_racing()) return;
+  // Unless this worker too began slowly and then sped up, the machine was slow, not new workers.
+  const bool repeated =
+      warmup_times_.size() > 2 && warmup_times_.back() <= kUnsettled * steady_pace_;
+  if (!times_.empty() && !repeated) settling_time_ = Seconds(0);
+  times_.emplace_back();
+}
+
 double Lane::pace() const { return typical(recent_times_); }
 
 Seconds Lane::execute(const Batch& batch) {

@@ -52,7 +52,8 @@ class Lane {
   /// Whether the current worker still needs untimed batches.
   bool is_settling() const;
 
-  void open_generation() { times_.emplace_back(); }
+  /// Ends the current worker's warm-up.
+  void open_generation();
 
   /// Seconds per call, lately.
   double pace() const;

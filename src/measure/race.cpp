@@ -72,7 +72,6 @@ class Race {
       if (spent >= kShortestWarmup && std::ranges::all_of(lanes_, &Lane::is_steady)) break;
     }
     for (Lane& lane : lanes_) lane.finish_warmup();
-    dismiss_workers();
   }
 
   int measure_until_decided(Seconds deadline) {
@@ -80,7 +79,9 @@ class Race {
     for (int look = kFirstLook; anyone_racing();) {
       const double time_used = 1 - (deadline - device_.now()) / settings_.timing.max_time;
       settings_.on_progress("timing", std::min(time_used, 1.0 * generations / kFirstLook));
-      run_generation();
+      // The workers of the warm-up are the first generation.
+      const Seconds startup = generations == 0 ? Seconds(0) : start_settled_workers();
+      run_generation(rounds_for(startup));
       ++generations;
       if (generations >= kFirstLook && device_.now() >= deadline) break;
       if (generations < look) continue;
@@ -92,7 +93,8 @@ class Race {
     return generations;
   }
 
-  void run_generation() {
+  /// Returns how long that took.
+  Seconds start_settled_workers() {
     const Seconds start = device_.now();
     start_workers();
     while (std::ranges::any_of(lanes_, &Lane::is_settling)) {
@@ -100,11 +102,12 @@ class Race {
       std::erase_if(settling, [](const Lane* lane) { return !lane->is_settling(); });
       run_round(settling, &Lane::run_warmup);
     }
-    const int64_t rounds = rounds_for(device_.now() - start);
+    return device_.now() - start;
+  }
+
+  void run_generation(int64_t rounds) {
     const int64_t audited_round = random_.below(rounds);
-    for (Lane& lane : lanes_) {
-      if (lane.is_racing()) lane.open_generation();
-    }
+    for (Lane& lane : lanes_) lane.open_generation();
     // A random Latin square: in any run of as many rounds as lanes, each has each place once.
     std::vector<Lane*> order;
     for (int64_t round = 0; round < rounds && anyone_racing(); ++round) {
@@ -118,8 +121,8 @@ class Race {
 
   /// Enough rounds to repay the start of the workers, and few enough for many generations.
   int64_t rounds_for(Seconds startup) const {
-    constexpr double kFewest = 4;
-    constexpr double kMost = 16;
+    constexpr double kFewest = 12;
+    constexpr double kMost = 24;
     constexpr double kGenerationsInTime = 15;
     double round = 1e-9;
     for (const Lane& lane : lanes_) {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "measure/signed_rank.h"
 
 namespace opgauge {
 
@@ -28,20 +29,6 @@ int64_t count_outliers(const std::vector<double>& values) {
   return std::ranges::count_if(distances, [&](double distance) { return distance > limit; });
 }
 
-std::optional<int64_t> values_to_trim(int64_t count, double error) {
-  // The binomial tail, through logarithms: 2^-count underflows in long runs.
-  std::optional<int64_t> trim;
-  double log_chance = -static_cast<double>(count) * std::numbers::ln2;
-  double tail = 0;
-  for (int64_t below = 0; below < count; ++below) {
-    tail += std::exp(log_chance);
-    if (2 * tail > error) break;
-    trim = below;
-    log_chance += std::log(static_cast<double>(count - below) / static_cast<double>(below + 1));
-  }
-  return trim;
-}
-
 Verdict verdict_for(double low, double high) {
   constexpr double kDifferent = 1.01;
   constexpr double kSame = 1.02;
@@ -64,14 +51,13 @@ std::optional<Speedup> paired_speedup(const Times& candidate, const Times& basel
         rounds.push_back(std::log(theirs[round] / mine[round]));
       }
     }
-    if (!rounds.empty()) log_ratios.push_back(median(rounds));
+    if (!rounds.empty()) log_ratios.push_back(pseudo_median(rounds));
   }
-  const auto trim = values_to_trim(std::ssize(log_ratios), kErrorPerLook);
-  if (!trim) return std::nullopt;
-  std::ranges::sort(log_ratios);
-  const double low = std::exp(log_ratios[*trim]);
-  const double high = std::exp(log_ratios[log_ratios.size() - 1 - *trim]);
-  return Speedup{std::exp(median(log_ratios)), low, high, verdict_for(low, high)};
+  const auto interval = signed_rank_interval(log_ratios, kErrorPerLook);
+  if (!interval) return std::nullopt;
+  const double low = std::exp(interval->low);
+  const double high = std::exp(interval->high);
+  return Speedup{std::exp(pseudo_median(log_ratios)), low, high, verdict_for(low, high)};
 }
 
 bool is_steady(const std::vector<double>& times) {

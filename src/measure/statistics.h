@@ -14,7 +14,7 @@ namespace opgauge {
 using Times = std::vector<std::vector<double>>;
 
 /// The chance that one look's interval misses the true ratio.
-inline constexpr double kErrorPerLook = 0.004;
+inline constexpr double kErrorPerLook = 0.006;
 
 /// The evidence is judged only after 10, 15, 22, 33, ... generations: every look is one more chance
 /// to stop on a fluke.
@@ -27,10 +27,6 @@ double median(std::vector<double> values);
 
 /// Samples far from the median, on either side.
 int64_t count_outliers(const std::vector<double>& values);
-
-/// The sign test: how many of the lowest (and highest) of `count` values to pass over so that the
-/// rest still span the true median. Nothing if even the full range is not sure enough.
-std::optional<int64_t> values_to_trim(int64_t count, double error);
 
 Verdict verdict_for(double low, double high);
 

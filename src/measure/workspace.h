@@ -15,7 +15,7 @@ namespace opgauge {
 /// bias of its own. Each input has room to slide, and each tensor lies between guard bytes.
 class Workspace {
  public:
-  static constexpr int64_t kMostCallsPerBatch = 16384;
+  static constexpr int64_t kMostCallsPerBatch = 8192;
 
   /// An output element whose bytes all have this value, a NaN in every type, was never written.
   static constexpr std::byte kPoison{0xff};
