@@ -3,7 +3,6 @@ project(opgauge VERSION 0.1.0 LANGUAGES CXX)
 
 option(OPGAUGE_TESTS "Build the tests" OFF)
 option(OPGAUGE_KERNELS_ONLY "Build only the CPU kernels, as the cross-compiled tests do" OFF)
-option(OPGAUGE_WERROR "Treat warnings as errors" OFF)
 set(OPGAUGE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 include(cmake/compiler.cmake)

@@ -19,9 +19,6 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi)
-if(OPGAUGE_WERROR)
-  add_compile_options(-Werror)
-endif()
 
 # Code that merely moves can change its time by a third.
 add_compile_options(-falign-functions=64)

@@ -79,7 +79,7 @@ CompareResult compare(const CompareRequest& request, const CompareObserver& obse
           result.cases.emplace_back(run_race(device, *problem, contenders, settings));
       --result.cases_not_run;
       if (finished.baseline) {
-        apply_roofline(probe.measure(signature.bytes(), request.timing.cold_cache), finished);
+        apply_roofline(probe.measure(signature, request.timing.cold_cache), finished);
       }
       if (result.cases_not_run == 0 || (finished.has_fault() && !request.continue_on_error)) break;
       observer.on_case(result);

@@ -27,12 +27,12 @@ Seconds time_on_all(Device& device, cpu::ThreadPool& pool, const Task& task) {
   return device.stop_timer();
 }
 
-double peak_tflops(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& kernels) {
-  constexpr int64_t kSteps = 100000;
-  const double seconds = best_seconds(device, [&] {
-    return time_on_all(device, pool, [&](int) { kernels.multiply_add_probe(kSteps); });
-  });
-  return static_cast<double>(kSteps * kernels.flops_per_probe_step * pool.size()) / seconds * 1e-12;
+double peak_tflops(Device& device, cpu::ThreadPool& pool, void (*probe)(int64_t),
+                   int64_t flops_per_step) {
+  constexpr int64_t kSteps = 50000;
+  const double seconds =
+      best_seconds(device, [&] { return time_on_all(device, pool, [&](int) { probe(kSteps); }); });
+  return static_cast<double>(kSteps * flops_per_step * pool.size()) / seconds * 1e-12;
 }
 
 /// The better of reading alone and of two reads to one write.
@@ -61,17 +61,23 @@ double peak_gbs(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& ker
 
 }  // namespace
 
-Roofline RooflineProbe::measure(double working_set, bool cold) {
+Roofline RooflineProbe::measure(const Signature& signature, bool cold) {
   const cpu::KernelSet& kernels = cpu::kernels_for(best_isa());
   const ScopedAffinity unpinned_afterwards(cpus_);
   cpu::ThreadPool pool(static_cast<int>(cpus_.size()));
   pool.run(pool.size(), [&](int thread) { confine_thread({cpus_[thread]}); });
 
-  best_tflops_ = std::max(best_tflops_, peak_tflops(device_, pool, kernels));
+  best_tflops_ = std::max(best_tflops_, peak_tflops(device_, pool, kernels.multiply_add_probe,
+                                                    kernels.flops_per_probe_step));
+  double tflops = best_tflops_;
+  if (signature.dtype == DType::kBFloat16 && kernels.pairs != nullptr) {
+    tflops = std::max(tflops, peak_tflops(device_, pool, kernels.pairs->probe,
+                                          kernels.pairs->flops_per_probe_step));
+  }
   // Far past the last cache, more bytes measure nothing new.
   const auto beyond_cache = static_cast<double>(std::max<int64_t>(8 * cache_bytes_, 256 << 20));
-  const auto bytes = static_cast<int64_t>(std::min(working_set, beyond_cache));
-  return {best_tflops_, peak_gbs(device_, pool, kernels, bytes, cold)};
+  const auto bytes = static_cast<int64_t>(std::min(signature.bytes(), beyond_cache));
+  return {tflops, peak_gbs(device_, pool, kernels, bytes, cold)};
 }
 
 }  // namespace opgauge

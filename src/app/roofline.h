@@ -5,6 +5,7 @@
 
 #include "device/device.h"
 #include "model/compare_result.h"
+#include "ops/problem.h"
 
 namespace opgauge {
 
@@ -14,9 +15,9 @@ class RooflineProbe {
   RooflineProbe(Device& device, std::vector<int> cpus, int64_t cache_bytes)
       : device_(device), cpus_(std::move(cpus)), cache_bytes_(cache_bytes) {}
 
-  /// The float32 multiply-add ceiling, and the bandwidth over a working set of that size: a case
+  /// The multiply-add ceiling for the case's type, and the bandwidth over its working set: a case
   /// that fits in a cache is held to that cache's speed.
-  Roofline measure(double working_set, bool cold);
+  Roofline measure(const Signature& signature, bool cold);
 
  private:
   Device& device_;

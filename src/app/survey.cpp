@@ -28,13 +28,13 @@ std::optional<std::string> version_after(const std::string& text, const std::str
 }
 
 std::optional<std::string> toolkit_version(const std::vector<std::string>& variables,
-                                           const fs::path& usual_place,
+                                           const std::vector<fs::path>& usual_places,
                                            const std::vector<VersionFile>& files) {
   std::vector<fs::path> places;
   for (const std::string& variable : variables) {
     if (const auto place = environment_variable(variable)) places.emplace_back(*place);
   }
-  places.push_back(usual_place);
+  places.insert(places.end(), usual_places.begin(), usual_places.end());
   for (const fs::path& place : places) {
     for (const VersionFile& file : files) {
       auto version = version_after(read_file(place / file.path).value_or(""), file.marker);
@@ -54,18 +54,19 @@ std::string dotted_cuda_version(const std::string& version) {
 
 void survey_toolkits(Environment& environment, const fs::path& root) {
   environment.rocm =
-      toolkit_version({"ROCM_PATH", "ROCM_HOME"}, root / "opt/rocm", {{".info/version", ""}});
-  environment.cuda = toolkit_version({"CUDA_HOME", "CUDA_PATH"}, root / "usr/local/cuda",
+      toolkit_version({"ROCM_PATH", "ROCM_HOME"}, {root / "opt/rocm"}, {{".info/version", ""}});
+  environment.cuda = toolkit_version({"CUDA_HOME", "CUDA_PATH"}, {root / "usr/local/cuda"},
                                      {{"version.json", "\"cuda\""},
                                       {"include/cuda.h", "#define CUDA_VERSION"},
                                       {"version.txt", "Version"}});
   if (environment.cuda) environment.cuda = dotted_cuda_version(*environment.cuda);
-  environment.cann = toolkit_version({"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"},
-                                     root / "usr/local/Ascend/ascend-toolkit/latest",
-                                     {{"x86_64-linux/ascend_toolkit_install.info", "\nversion="},
-                                      {"aarch64-linux/ascend_toolkit_install.info", "\nversion="},
-                                      {"toolkit/version.info", "Version="},
-                                      {"compiler/version.info", "Version="}});
+  environment.cann = toolkit_version(
+      {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"},
+      {root / "usr/local/Ascend/cann", root / "usr/local/Ascend/ascend-toolkit/latest"},
+      {{"x86_64-linux/ascend_toolkit_install.info", "\nversion="},
+       {"aarch64-linux/ascend_toolkit_install.info", "\nversion="},
+       {"toolkit/version.info", "Version="},
+       {"compiler/version.info", "Version="}});
 }
 
 Environment survey_machine(const Topology& topology, int threads) {

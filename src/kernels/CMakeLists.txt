@@ -1,9 +1,12 @@
 # Only these files are compiled for a particular instruction set.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  set(targets cpu/isa/avx512.cpp cpu/isa/avx2.cpp)
+  set(targets cpu/isa/avx512.cpp cpu/isa/avx2.cpp cpu/isa/avx512_bf16.cpp cpu/isa/amx.cpp)
   set_source_files_properties(cpu/isa/avx2.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v3)
-  set_source_files_properties(cpu/isa/avx512.cpp PROPERTIES
-                              COMPILE_OPTIONS "-march=x86-64-v4;-mprefer-vector-width=512")
+  set_source_files_properties(cpu/isa/avx512.cpp PROPERTIES COMPILE_OPTIONS -march=x86-64-v4)
+  set_source_files_properties(cpu/isa/avx512_bf16.cpp PROPERTIES
+                              COMPILE_OPTIONS "-march=x86-64-v4;-mavx512bf16")
+  set_source_files_properties(cpu/isa/amx.cpp PROPERTIES
+                              COMPILE_OPTIONS "-march=x86-64-v4;-mamx-tile;-mamx-bf16")
 else()
   set(targets cpu/isa/neon.cpp)
 endif()
@@ -15,6 +18,7 @@ opgauge_library(kernels
   SOURCES
     $<TARGET_OBJECTS:opgauge_isa>
     cpu/add.cpp cpu/caches.cpp cpu/kernel_set.cpp cpu/scratch.cpp cpu/thread_pool.cpp
-    cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/plan.cpp cpu/matmul/tiles.cpp
+    cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/pairs.cpp cpu/matmul/plan.cpp
+    cpu/matmul/tiles.cpp
   USES opgauge_ops opgauge_device)
 target_compile_options(opgauge_kernels PRIVATE $<$<CONFIG:Release>:-O3>)

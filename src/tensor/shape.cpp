@@ -10,8 +10,13 @@
 namespace opgauge {
 
 Shape parse_shape(std::string_view text) {
+  constexpr std::string_view kTimesSign = "×";
+  std::string plain = lowercase(text);
+  for (size_t at = 0; (at = plain.find(kTimesSign, at)) != std::string::npos;) {
+    plain.replace(at, kTimesSign.size(), "x");
+  }
   Shape shape;
-  for (const std::string& piece : split(lowercase(text), 'x')) {
+  for (const std::string& piece : split(plain, 'x')) {
     const auto size = parse_integer(piece);
     if (!size || *size < 1 || *size > kMostElements) {
       throw InputError(fmt::format("size {} must be a whole number from 1 to 2^56, not '{}'",

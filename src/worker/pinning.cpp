@@ -41,6 +41,7 @@ void ThreadPinning::before_batch() const {
 
 void ThreadPinning::after_batch() {
   if (cpus_.size() < 2) return;
+  confine_thread({cpus_.front()});  // So that it wakes there, and need not migrate.
   const std::vector<int> helpers = helper_threads();
   if (helpers.size() == pinned_helpers_) return;
   std::vector<std::pair<int64_t, int>> busiest_first;

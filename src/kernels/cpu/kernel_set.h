@@ -89,6 +89,28 @@ struct TypedKernels {
   void (*add)(const AddRuns&);
 };
 
+/// bfloat16 products by the CPU's own instructions. These take two neighbouring depths at once,
+/// from one 32-bit word, so a and b are stored as floats that are really such pairs.
+struct PairKernels {
+  int64_t rows;  ///< The tile.
+  int64_t columns;
+  int64_t pair_step;  ///< The depth, in pairs, is padded with zeros to a multiple of this.
+  int64_t speedup;    ///< Over float32 at best, for planning.
+
+  /// Reads whole tiles of a and b, and writes only the rows and columns asked for.
+  void (*multiply)(const Strip& strip, int64_t rows);
+
+  /// Pairs up the block's rows, and cuts them into panels `width` wide and `pairs` long.
+  void (*interleave)(const Block& from, float* to, int64_t width, int64_t pairs);
+
+  /// Each thread calls these around its products.
+  void (*begin)();
+  void (*end)();
+
+  void (*probe)(int64_t steps);
+  int64_t flops_per_probe_step;
+};
+
 struct KernelSet {
   Isa isa;
   int lanes;  ///< float32 values in a vector.
@@ -100,6 +122,8 @@ struct KernelSet {
   int64_t flops_per_probe_step;
   void (*read_probe)(const void* data, int64_t bytes);
 
+  const PairKernels* pairs = nullptr;  ///< Where the CPU has them.
+
   const TypedKernels& of(DType dtype) const { return typed[static_cast<size_t>(dtype)]; }
 };
 
@@ -110,5 +134,7 @@ extern const KernelSet kPortableKernels;
 extern const KernelSet kNeonKernels;
 extern const KernelSet kAvx2Kernels;
 extern const KernelSet kAvx512Kernels;
+extern const PairKernels kAvx512PairKernels;
+extern const PairKernels kAmxPairKernels;
 
 }  // namespace opgauge::cpu

@@ -10,6 +10,9 @@
 namespace opgauge::cpu {
 namespace {
 
+/// By MatmulPlan::Path.
+constexpr std::array kPartKernels{make_tiles_kernel, make_dots_kernel, make_pairs_kernel};
+
 /// One column from a transposed a is better computed as one row: c' = b' · a'.
 bool swaps_operands(const MatmulShape& shape) {
   return shape.n == 1 && shape.m > 1 && shape.transpose_a;
@@ -82,7 +85,7 @@ class Matmul : public Kernel {
     Share share{share_of(s_.batch, split.batch, thread / (split.k * split.n * split.m)),
                 depth_index};
     if (part.m.size() > 0 && part.n.size() > 0 && part.k.size() > 0) {
-      share.kernel = dots ? make_dots_kernel(part) : make_tiles_kernel(part);
+      share.kernel = kPartKernels[static_cast<size_t>(plan_.path)](part);
     }
     return share;
   }

@@ -38,6 +38,9 @@ class PartKernel {
 /// Outer products into register tiles: the general path.
 std::unique_ptr<PartKernel> make_tiles_kernel(const Part& part);
 
+/// bfloat16 through the CPU's own instructions for it.
+std::unique_ptr<PartKernel> make_pairs_kernel(const Part& part);
+
 /// Dot products along the depth, for a few rows or columns.
 std::unique_ptr<PartKernel> make_dots_kernel(const Part& part);
 

@@ -15,7 +15,7 @@ namespace {
 using Path = MatmulPlan::Path;
 using Packing = MatmulPlan::Packing;
 
-const std::vector<std::string> kPaths{"tiles", "dots"};
+const std::vector<std::string> kPaths{"tiles", "dots", "pairs"};
 const std::vector<std::string> kPackings{"none", "ahead", "fused"};
 
 constexpr int64_t kLargestBlock = 1 << 20;
@@ -43,16 +43,28 @@ class Planner {
   }
 
  private:
+  bool can_use_dots() const { return s_.transpose_b || !s_.transpose_a; }
+  bool can_use_pairs() const { return kernels_.pairs != nullptr && dtype_ == DType::kBFloat16; }
+
+  Path likely_path() const {
+    // Intel's vector instruction for pairs does no more per cycle than float32 does.
+    const bool pairs_are_faster = can_use_pairs() && (kernels_.isa == Isa::kAmx || cpu_is_amd());
+    if (pairs_are_faster && s_.m > 4 && s_.n >= 16 && s_.k >= 16) return Path::kPairs;
+    // Dot products need no packing and waste no lanes, but each ends in a sum across a vector.
+    const bool few_enough = few_are_rows(s_) ? s_.m <= std::clamp<int64_t>(s_.k / 16, 1, 24)
+                                             : s_.n <= kernels_.lanes / 2;
+    const bool deep_enough = s_.k >= int64_t{2} * kernels_.lanes;
+    return can_use_dots() && few_enough && deep_enough ? Path::kDots : Path::kTiles;
+  }
+
   void choose_path() {
-    const bool possible = s_.transpose_b || !s_.transpose_a;
-    const int64_t few = few_are_rows(s_) ? s_.m : s_.n;
-    // Dot products need no packing and waste no lanes, but end in a sum across a vector each.
-    const int64_t most_few =
-        few_are_rows(s_) ? std::min<int64_t>(24, s_.k / 16) : kernels_.lanes / 2;
-    const bool better =
-        possible && few <= std::max<int64_t>(most_few, 1) && s_.k >= 2 * kernels_.lanes;
-    plan_.path = static_cast<Path>(given_.choice("path", kPaths).value_or(better ? 1 : 0));
-    if (plan_.path == Path::kDots && !possible) throw InputError("path=dots cannot do trans=TN");
+    const auto chosen = given_.choice("path", kPaths);
+    plan_.path = chosen ? static_cast<Path>(*chosen) : likely_path();
+    if (plan_.path == Path::kDots && !can_use_dots())
+      throw InputError("path=dots cannot do trans=TN");
+    if (plan_.path == Path::kPairs && !can_use_pairs()) {
+      throw InputError("path=pairs needs bfloat16, and a CPU with AVX512-BF16 or AMX");
+    }
   }
 
   int64_t most_rows(int64_t vectors) const {
@@ -76,6 +88,12 @@ class Planner {
   }
 
   void choose_tile() {
+    if (plan_.path == Path::kPairs) {
+      const PairKernels& pairs = *kernels_.pairs;
+      plan_.mr = given_.integer("mr", 1, pairs.rows).value_or(pairs.rows);
+      plan_.nr = given_.integer("nr", pairs.columns, pairs.columns).value_or(pairs.columns);
+      return;
+    }
     int64_t vectors = 1;
     for (int64_t other = 2; other <= kMostTileVectors; ++other) {
       if (tile_cost(other) < tile_cost(vectors)) vectors = other;
@@ -100,7 +118,9 @@ class Planner {
     const auto m = static_cast<double>(ceil_div(s_.m, split.m));
     const auto n = static_cast<double>(round_up(ceil_div(s_.n, split.n), column_step()));
     const auto k = static_cast<double>(ceil_div(s_.k, split.k));
-    double cycles = items * k * (m * n / (2 * kernels_.lanes) + m * kFetchA + n * kFetchB);
+    const int64_t speedup = plan_.path == Path::kPairs ? kernels_.pairs->speedup : 1;
+    const auto per_cycle = static_cast<double>(2 * speedup * kernels_.lanes);
+    double cycles = items * k * (m * n / per_cycle + m * kFetchA + n * kFetchB);
     // The prefetcher runs on past the end of each piece of a row of b.
     if (split.n > 1 && !s_.transpose_b) cycles += items * k * kRowOverrun;
     if (split.count() > 1) cycles += kMeeting + 20 * split.count();
@@ -150,7 +170,7 @@ class Planner {
     const auto chosen = given_.choice("pack_b", kPackings);
     plan_.pack_b = reused && !is_compact ? Packing::kFused : Packing::kNone;
     if (chosen) plan_.pack_b = static_cast<Packing>(*chosen);
-    if (s_.transpose_b) plan_.pack_b = Packing::kAhead;
+    if (s_.transpose_b || plan_.path == Path::kPairs) plan_.pack_b = Packing::kAhead;
   }
 
   void choose_blocks() {
@@ -160,6 +180,9 @@ class Planner {
       const int64_t few = few_are_rows(s_) ? m_ : n_;
       kc = few <= plan_.mr ? kLargestBlock : 1024;
       nc = 24;
+    } else if (plan_.path == Path::kPairs) {
+      kc = even_block(k_, 512, 32);
+      nc = even_block(n_, caches().l2 / 2 / size_of(dtype_) / kc, plan_.nr);
     } else if (plan_.pack_b != Packing::kNone || s_.n <= 2 * plan_.nr ||
                k_ * s_.n * kFloatSize <= caches().l1) {
       // A strip of a stays in L1 while a block of b, half of L2, streams past it.
@@ -174,7 +197,7 @@ class Planner {
     }
     plan_.kc = std::min(given_.integer("kc", 1, kLargestBlock).value_or(kc), round_up(k_, 16));
     plan_.nc = given_.integer("nc", 1, kLargestBlock).value_or(nc);
-    if (plan_.path == Path::kTiles) plan_.nc = round_up(std::min(plan_.nc, n_), plan_.nr);
+    if (plan_.path != Path::kDots) plan_.nc = round_up(std::min(plan_.nc, n_), plan_.nr);
     plan_.mc = std::min(
         given_.integer("mc", 1, kLargestBlock).value_or(even_block(m_, 2048, plan_.mr)), m_);
   }

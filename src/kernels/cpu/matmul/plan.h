@@ -20,7 +20,7 @@ struct ThreadSplit {
 
 /// Every choice in how a matmul is computed. docs/kernels.md describes each.
 struct MatmulPlan {
-  enum class Path : uint8_t { kTiles, kDots };
+  enum class Path : uint8_t { kTiles, kDots, kPairs };
 
   /// Fused: the first strip of a block packs b as it reads it, so that waits overlap with work.
   enum class Packing : uint8_t { kNone, kAhead, kFused };

@@ -1,7 +1,6 @@
 #include <algorithm>
 
-#include "kernels/cpu/matmul/part.h"
-#include "kernels/cpu/scratch.h"
+#include "kernels/cpu/matmul/blocked.h"
 
 namespace opgauge::cpu {
 namespace {
@@ -31,11 +30,10 @@ struct BlockOfB {
   Panels tail;
 };
 
-class TilesPart : public PartKernel {
+class TilesPart : public BlockedPart {
  public:
   explicit TilesPart(const Part& part)
-      : part_(part),
-        plan_(part.plan),
+      : BlockedPart(part),
         typed_(part.kernels.of(part.dtype)),
         element_size_(size_of(part.dtype)),
         // The extra line keeps the rows of a strip in different cache sets.
@@ -43,23 +41,9 @@ class TilesPart : public PartKernel {
         strips_per_pack_(part.shape.transpose_a ? kStripsPerTranspose : 1) {
     const int64_t b_floats = plan_.kc * (plan_.pack_b == Packing::kNone ? plan_.nr : plan_.nc);
     const int64_t a_floats = plan_.pack_a ? strips_per_pack_ * plan_.mr * packed_lda_ : 0;
-    const bool keeps_sums = part.dtype != DType::kFloat32 && plan_.kc < part.k.size();
-    scratch_ = Scratch(round_up(b_floats, 16) + a_floats + (keeps_sums ? plan_.mc * plan_.nc : 0));
+    scratch_ = Scratch(round_up(b_floats, 16) + a_floats);
     packed_b_ = scratch_.data();
     packed_a_ = packed_b_ + round_up(b_floats, 16);
-    sums_ = packed_a_ + a_floats;
-  }
-
-  void multiply(const Operands& operands) override {
-    for (int64_t top = part_.m.begin; top < part_.m.end; top += plan_.mc) {
-      const Range m{top, std::min(part_.m.end, top + plan_.mc)};
-      for (int64_t left = part_.n.begin; left < part_.n.end; left += plan_.nc) {
-        const Range n{left, std::min(part_.n.end, left + plan_.nc)};
-        for (int64_t front = part_.k.begin; front < part_.k.end; front += plan_.kc) {
-          multiply_block(operands, m, n, {front, std::min(part_.k.end, front + plan_.kc)});
-        }
-      }
-    }
   }
 
  private:
@@ -146,39 +130,9 @@ class TilesPart : public PartKernel {
     strip.lda = packed_lda_;
   }
 
-  /// Points the strip at the block's first row of sums. Between steps of depth they stay float32.
-  Strip first_strip(const Operands& operands, Range m, Range n, Range k) const {
-    const int64_t ldc = part_.shape.n;
-    std::byte* c = operands.c + (m.begin * ldc + n.begin) * size_of(operands.c_type);
-    const bool sums_in_c = operands.c_type == DType::kFloat32;
-    float* sums = sums_in_c ? reinterpret_cast<float*>(c) : sums_;
-    const int64_t ld_sums = sums_in_c ? ldc : plan_.nc;
-    Strip strip{.packed_b = packed_b_,
-                .addend = sums,
-                .ld_addend = ld_sums,
-                .c = sums,
-                .ldc = ld_sums,
-                .c_type = DType::kFloat32,
-                .depth = k.size()};
-    if (k.begin == part_.k.begin) {
-      strip.addend = operands.bias != nullptr ? operands.bias + n.begin : nullptr;
-      strip.ld_addend = 0;
-    }
-    if (k.end == part_.k.end) {
-      strip.c = c;
-      strip.ldc = ldc;
-      strip.c_type = operands.c_type;
-    }
-    return strip;
-  }
-
-  void multiply_block(const Operands& operands, Range m, Range n, Range k) const {
+  void multiply_block(const Operands& operands, Range m, Range n, Range k) override {
     Strip strip = first_strip(operands, m, n, k);
-    const int64_t c_size = size_of(strip.c_type);
-    const auto move = [&](int64_t rows, int64_t columns) {
-      strip.c = static_cast<std::byte*>(strip.c) + (rows * strip.ldc + columns) * c_size;
-      if (strip.addend != nullptr) strip.addend += rows * strip.ld_addend + columns;
-    };
+    strip.packed_b = packed_b_;
     const auto run = [&](const Panels& panels, int64_t rows) {
       strip.b = panels.data;
       strip.ldb = panels.ld;
@@ -202,16 +156,14 @@ class TilesPart : public PartKernel {
       for (int64_t index = first; index < end; ++index) {
         const int64_t rows = short_height + (index < tall_strips ? 1 : 0);
         run(index == 0 ? b.first : b.later, rows);
-        move(0, b.first.columns);
+        move_sums(strip, 0, b.first.columns);
         run(b.tail, rows);
-        move(rows, -b.first.columns);
+        move_sums(strip, rows, -b.first.columns);
         strip.a += rows * strip.lda;
       }
     }
   }
 
-  Part part_;
-  MatmulPlan plan_;
   const TypedKernels& typed_;
   int64_t element_size_;
   int64_t packed_lda_;
@@ -219,7 +171,6 @@ class TilesPart : public PartKernel {
   Scratch scratch_;
   float* packed_b_;
   float* packed_a_;
-  float* sums_;
 };
 
 }  // namespace

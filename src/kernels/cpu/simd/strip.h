@@ -73,20 +73,24 @@ struct Tile {
   }
 };
 
-/// Finishes a tile that hangs over the last column.
-template <typename V, typename T>
-[[gnu::noinline]] void write_edge(const Strip& strip, const float* sums, int64_t rows,
-                                  int64_t width, int64_t first) {
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t column = first; column < strip.columns; column += V::kLanes) {
-      const int64_t count = strip.columns - column;
-      auto value = load<V>(sums + row * width + column - first);
-      if (strip.addend != nullptr) {
-        value += load_some<V>(strip.addend + row * strip.ld_addend + column, count);
+/// Finishes a tile whose sums are in memory. It may hang over the last column.
+template <typename V>
+[[gnu::noinline, gnu::flatten]] void write_from_memory(const Strip& shared, const float* sums,
+                                                       int64_t rows, int64_t width, int64_t first) {
+  const Strip strip = shared;  // A copy, which no store can be suspected of changing.
+  visit(strip.c_type, [&]<typename T>(T) {
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t column = first; column < first + width && column < strip.columns;
+           column += V::kLanes) {
+        const int64_t count = strip.columns - column;
+        auto value = load<V>(sums + row * width + column - first);
+        if (strip.addend != nullptr) {
+          value += load_some<V>(strip.addend + row * strip.ld_addend + column, count);
+        }
+        store_some<V>(static_cast<T*>(strip.c) + row * strip.ldc + column, value, count);
       }
-      store_some<V>(static_cast<T*>(strip.c) + row * strip.ldc + column, value, count);
     }
-  }
+  });
 }
 
 template <typename V, int Rows, int Vectors>
@@ -95,7 +99,7 @@ OPGAUGE_INLINE void finish_tile(Tile<V, Rows, Vectors>& tile, const Strip& strip
   if (first + kWidth > strip.columns) [[unlikely]] {
     float sums[Rows * kWidth];
     tile.write(sums, kWidth);
-    visit(strip.c_type, [&]<typename T>(T) { write_edge<V, T>(strip, sums, Rows, kWidth, first); });
+    write_from_memory<V>(strip, sums, Rows, kWidth, first);
     return;
   }
   if (strip.addend != nullptr) {

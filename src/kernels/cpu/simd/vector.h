@@ -70,8 +70,9 @@ OPGAUGE_INLINE void store(T* to, typename V::Floats value) {
 
 template <typename V>
 OPGAUGE_INLINE typename V::Floats broadcast(float value) {
-  return value -
-         typename V::Floats{};  // Unlike + 0, this changes no value, so it compiles to none.
+  return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+    return typename V::Floats{(static_cast<void>(Lane), value)...};
+  }(std::make_integer_sequence<int, V::kLanes>{});
 }
 
 /// Copies fewer than kLanes values, in pieces of fixed size: a call to memcpy would cost more.

@@ -1,0 +1,34 @@
+if(OPGAUGE_KERNELS_ONLY)
+  # Debian ships GoogleTest's sources, which build for any CPU.
+  set(BUILD_GMOCK OFF)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+  add_subdirectory(kernels)
+  return()
+endif()
+
+find_package(GTest REQUIRED)
+include(GoogleTest)
+add_subdirectory(kernels)
+
+add_executable(unit_tests
+  app/survey_test.cpp
+  base/files_test.cpp base/process_test.cpp base/text_test.cpp
+  device/host_limits_test.cpp
+  measure/checking_test.cpp measure/race_test.cpp measure/statistics_test.cpp
+  ops/problems_test.cpp
+  report/report_test.cpp
+  support/scripted_race.cpp
+  tensor/tensor_test.cpp)
+target_include_directories(unit_tests PRIVATE .)
+target_link_libraries(unit_tests PRIVATE opgauge_app GTest::gmock GTest::gtest_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+# The program as users run it. scripts/test makes the environment that has pytest.
+find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
+set(cli_tests backends faults plugins reports scripts usage)
+foreach(name IN LISTS cli_tests)
+  add_test(NAME cli.${name}
+    COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900 RUN_SERIAL ON
+    ENVIRONMENT "OPGAUGE_PROGRAM=$<TARGET_FILE:opgauge>;OPGAUGE_SANITIZE=${OPGAUGE_SANITIZE}")
+endforeach()

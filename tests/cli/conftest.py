@@ -1,0 +1,93 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("OPGAUGE_PROGRAM", ROOT / "build" / "opgauge"))
+
+not_under_sanitizers = pytest.mark.skipif(
+    bool(os.environ.get("OPGAUGE_SANITIZE")), reason="a sanitizer changes what this test observes"
+)
+
+ADD_TEMPLATE = """
+#define _GNU_SOURCE 1
+#include <opgauge/plugin.h>
+#include <assert.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+{top}
+int opgauge_run(const opgauge_call* call) {{
+  static long calls;
+  float* a = (float*)call->inputs[0].data;
+  float* b = (float*)call->inputs[1].data;
+  float* c = (float*)call->outputs[0].data;
+  const int64_t n = opgauge_element_count(call->outputs);
+  ++calls;
+  for (int64_t i = 0; i < n; ++i) c[i] = a[i] + b[i];
+  {then}
+  return 0;
+}}
+"""
+
+
+def refuse_constant(name):
+    raise AssertionError(f"{name} is not JSON")
+
+
+class Opgauge:
+    """Runs the program in a folder of the test's own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {**os.environ, "OPGAUGE_CACHE_DIR": str(folder / "cache")}
+        # The tests' kernels crash on purpose, and vendors' libraries keep what they allocate.
+        self.env["ASAN_OPTIONS"] = "handle_segv=0:detect_leaks=0"
+
+    def start(self, *arguments, env=None, prefix=(), **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen(
+            [*prefix, PROGRAM, *arguments],
+            cwd=self.folder,
+            env={**self.env, **(env or {})},
+            encoding="utf-8",
+            **options,
+        )
+
+    def run(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                out, err = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        assert process.returncode == status, f"{out}\n{err}"
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def compare(self, *arguments, **options):
+        """The JSON report. No test here asserts on speed, so none waits for a verdict."""
+        done = self.run("compare", "--format=json", "--max-time=0.01", *arguments, **options)
+        assert done.stderr == ""
+        return json.loads(done.stdout, parse_constant=refuse_constant)
+
+    def race_add(self, *implementations, more=(), **options):
+        """The results of one small add, by label."""
+        impls = [f"--impl={one}" for one in implementations]
+        report = self.compare("add", "--shape=4x25", *impls, *more, **options)
+        return {one["impl"]: one for one in report["cases"][0]["results"]}
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return name
+
+    def add_kernel(self, name="kernel.c", then="", top=""):
+        """A right float32 add that goes on to do `then`."""
+        return self.write(name, ADD_TEMPLATE.format(top=top, then=then))
+
+
+@pytest.fixture
+def opgauge(tmp_path):
+    return Opgauge(tmp_path)

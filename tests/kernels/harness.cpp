@@ -1,0 +1,131 @@
+#include "harness.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <deque>
+#include <limits>
+
+#include "base/random.h"
+#include "tensor/random_fill.h"
+
+namespace opgauge::cpu {
+
+extern const KernelSet kEmulatedAvx512;
+extern const PairKernels kEmulatedAvx512Pairs;
+extern const PairKernels kEmulatedAmxPairs;
+
+namespace {
+
+class FencedBuffer {
+ public:
+  explicit FencedBuffer(int64_t bytes)
+      : page_(sysconf(_SC_PAGESIZE)),
+        size_(round_up(bytes, page_) + 2 * page_),
+        start_(static_cast<std::byte*>(
+            mmap(nullptr, size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
+        data_(start_ + size_ - page_ - bytes) {
+    mprotect(start_ + page_, size_ - 2 * page_, PROT_READ | PROT_WRITE);
+    std::memset(start_ + page_, 0xff, size_ - 2 * page_);
+  }
+  FencedBuffer(const FencedBuffer&) = delete;
+  FencedBuffer& operator=(const FencedBuffer&) = delete;
+  ~FencedBuffer() { munmap(start_, size_); }
+
+  std::byte* data() const { return data_; }
+  bool is_untouched_before() const {
+    return std::all_of(start_ + page_, data_,
+                       [](std::byte byte) { return byte == std::byte{0xff}; });
+  }
+
+ private:
+  int64_t page_;
+  int64_t size_;
+  std::byte* start_;
+  std::byte* data_;
+};
+
+void plant_specials(const TensorSpec& spec, void* data, Random& random) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  for (const float special : {kInfinity, -kInfinity, std::numeric_limits<float>::quiet_NaN()}) {
+    visit(spec.dtype, [&]<typename T>(T) {
+      static_cast<T*>(data)[random.below(spec.elements())] = T(special);
+    });
+  }
+}
+
+bool agrees(double value, const Expected& expected) {
+  if (std::isnan(expected.value)) return std::isnan(value);
+  if (std::isinf(expected.value)) return value == expected.value;
+  return std::abs(value - expected.value) <= expected.tolerance;
+}
+
+testing::AssertionResult check_once(Kernel& kernel, const Problem& problem, Random& random,
+                                    bool specials) {
+  const Signature& signature = problem.signature();
+  std::deque<FencedBuffer> buffers;
+  std::vector<const void*> inputs;
+  for (const TensorSpec& spec : signature.inputs) {
+    std::byte* data = buffers.emplace_back(spec.bytes()).data();
+    fill_random(spec.dtype, random.next(), {0, spec.elements()}, data);
+    if (specials) plant_specials(spec, data, random);
+    inputs.push_back(data);
+  }
+  std::vector<void*> outputs;
+  outputs.reserve(signature.outputs.size());
+  for (const TensorSpec& spec : signature.outputs)
+    outputs.push_back(buffers.emplace_back(spec.bytes()).data());
+
+  kernel.run(inputs, outputs);
+
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    std::vector<Expected> reference(signature.outputs[output].elements());
+    problem.expect_all(inputs, output, reference);
+    for (int64_t i = 0; i < std::ssize(reference); ++i) {
+      const double value = load_element(signature.outputs[output].dtype, outputs[output], i);
+      if (agrees(value, reference[i])) continue;
+      return testing::AssertionFailure()
+             << "element " << i << " is " << value << ", not " << reference[i].value;
+    }
+  }
+  if (std::ranges::all_of(buffers, &FencedBuffer::is_untouched_before))
+    return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "wrote before a tensor";
+}
+
+}  // namespace
+
+std::vector<Target> all_targets() {
+  std::vector<Target> targets;
+  for (const Isa isa :
+       {Isa::kPortable, Isa::kNeon, Isa::kAvx2, Isa::kAvx512, Isa::kAvx512Bf16, Isa::kAmx}) {
+    if (cpu_supports(isa)) targets.push_back({std::string(name_of(isa)), kernels_for(isa)});
+  }
+#if defined(OPGAUGE_EMULATED_ISA)
+  targets.push_back({"emulated_avx512", kEmulatedAvx512});
+  for (const auto& [isa, pairs] :
+       {std::pair{Isa::kAvx512Bf16, &kEmulatedAvx512Pairs}, {Isa::kAmx, &kEmulatedAmxPairs}}) {
+    targets.push_back({"emulated_" + std::string(name_of(isa)), kEmulatedAvx512});
+    targets.back().kernels.isa = isa;
+    targets.back().kernels.pairs = pairs;
+  }
+#endif
+  return targets;
+}
+
+testing::AssertionResult matches_reference(Kernel& kernel, const Problem& problem, uint64_t seed,
+                                           bool specials) {
+  Random random(seed);
+  // The first run leaves its values, NaNs too, in the kernel's working memory.
+  testing::AssertionResult result = check_once(kernel, problem, random, specials);
+  if (result) result = check_once(kernel, problem, random, false);
+  if (result) return result;
+  result << " in " << problem.signature().shape << " " << info(problem.signature().dtype).name;
+  for (const auto& [name, value] : kernel.parameters()) result << " " << name << "=" << value;
+  return result;
+}
+
+}  // namespace opgauge::cpu
