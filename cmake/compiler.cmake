@@ -33,6 +33,8 @@ endif()
 # compiled for an instruction set that the CPU may lack.
 set(OPGAUGE_KERNEL_FLAGS -O2 -ffp-contract=fast -falign-loops=64 -fno-strict-aliasing)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Scheduling before registers are assigned makes the tiles spill on Arm.
+  list(APPEND OPGAUGE_KERNEL_FLAGS -fno-schedule-insns)
   # GCC 12 warns about its own headers: AVX-512's "undefined" vectors, and std::string's +.
   list(APPEND OPGAUGE_KERNEL_FLAGS -Wno-maybe-uninitialized)
   add_compile_options(-Wno-restrict)

@@ -6,6 +6,7 @@ BUILD=$ROOT/build
 
 # Each line of a list: Debian's package, then "command:NAME", "header:PATH" or "optional:PATH" to
 # recognise it on another distribution.
+# shellcheck disable=SC2034
 PRODUCT_PACKAGES="
 g++ command:c++
 cmake command:cmake
@@ -50,7 +51,7 @@ apt_install() {
   say "installing with apt-get: $*"
   "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
-    -o DPkg::Lock::Timeout=300 --no-install-recommends "$@" >&2 </dev/null ||
+    -o DPkg::Lock::Timeout=300 --no-remove --no-install-recommends "$@" >&2 </dev/null ||
     die "apt-get could not install: $*"
 }
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = "clang-tidy-19"
+GCC_ONLY = {"-fno-schedule-insns"}
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opgauge-tidy"
 
 
@@ -50,6 +51,7 @@ def passes(file: Path, command: list[str], version: str) -> bool:
     stamp = PASSED / hashlib.sha256(b"\0".join(parts).replace(bytes(ROOT), b"")).hexdigest()
     if stamp.exists():
         return True
+    flags = [flag for flag in flags if flag not in GCC_ONLY]
     done = subprocess.run(
         [TIDY, "--quiet", str(file), "--", *flags, "-Wno-unknown-warning-option", "-Wno-error"],
         capture_output=True,
@@ -71,7 +73,9 @@ def main() -> int:
     files = [Path(name).resolve() for name in sys.argv[1:]]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(
-            pool.map(lambda one: passes(one, commands.get(one, plugin_command(one)), version), files)
+            pool.map(
+                lambda one: passes(one, commands.get(one, plugin_command(one)), version), files
+            )
         )
     print(f"clang-tidy: {sum(results)} of {len(files)} files are clean")
     return 0 if all(results) else 1

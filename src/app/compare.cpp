@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/cases.h"
 #include "app/implementations.h"
 #include "app/roofline.h"
@@ -47,6 +49,22 @@ std::vector<std::string> warnings_for(const Environment& environment) {
       environment.threads, environment.cpus.size(), environment.cpus.size() == 1 ? "" : "s")};
 }
 
+/// The probes are short. A result above them most likely means that they were disturbed.
+void add_roofline(RooflineProbe& probe, const Signature& signature, bool cold, CaseResult& result) {
+  constexpr int kMostTries = 6;
+  const auto is_above = [](const ImplementationResult& one) {
+    return one.throughput && one.throughput->roofline_percent > 100;
+  };
+  Roofline best;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    const Roofline measured = probe.measure(signature, cold);
+    best = {std::max(best.tflops, measured.tflops),
+            std::max(best.bandwidth_gbs, measured.bandwidth_gbs)};
+    apply_roofline(best, result);
+    if (std::ranges::none_of(result.results, is_above)) return;
+  }
+}
+
 }  // namespace
 
 CompareResult compare(const CompareRequest& request, const CompareObserver& observer) {
@@ -78,9 +96,7 @@ CompareResult compare(const CompareRequest& request, const CompareObserver& obse
       CaseResult& finished =
           result.cases.emplace_back(run_race(device, *problem, contenders, settings));
       --result.cases_not_run;
-      if (finished.baseline) {
-        apply_roofline(probe.measure(signature, request.timing.cold_cache), finished);
-      }
+      if (finished.baseline) add_roofline(probe, signature, request.timing.cold_cache, finished);
       if (result.cases_not_run == 0 || (finished.has_fault() && !request.continue_on_error)) break;
       observer.on_case(result);
     }

@@ -14,7 +14,7 @@ namespace opgauge {
 using Times = std::vector<std::vector<double>>;
 
 /// The chance that one look's interval misses the true ratio.
-inline constexpr double kErrorPerLook = 0.006;
+inline constexpr double kErrorPerLook = 0.01;
 
 /// The evidence is judged only after 10, 15, 22, 33, ... generations: every look is one more chance
 /// to stop on a fluke.

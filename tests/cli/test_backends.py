@@ -28,7 +28,9 @@ def test_the_default_run_has_three_sizes_and_every_available_back_end(opgauge, a
     assert sorted(report["environment"]["libraries"]) == sorted(available)
     for case in report["cases"]:
         assert case["baseline"] == available[0]
-        assert {one["impl"]: one["status"] for one in case["results"]} == dict.fromkeys(available, "ok")
+        assert {one["impl"]: one["status"] for one in case["results"]} == dict.fromkeys(
+            available, "ok"
+        )
 
 
 @pytest.mark.parametrize(
@@ -98,7 +100,9 @@ def test_an_openblas_that_mistakes_the_cpu_is_put_right(opgauge):
         const char* openblas_get_config(void) { return "OpenBLAS 0.0.1 DYNAMIC_ARCH"; }
         int openblas_get_parallel(void) { return 1; }""",
     )
-    subprocess.run(["cc", "-shared", "-fPIC", "mistaken.c", "-o", "m.so"], cwd=opgauge.folder, check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "mistaken.c", "-o", "m.so"], cwd=opgauge.folder, check=True
+    )
     env = {"OPGAUGE_OPENBLAS": "./m.so", "OPENBLAS_CORETYPE": ""}
     library = listed(opgauge, env=env)["openblas"]["library"]
     assert "Haswell" in library or "SkylakeX" in library
@@ -111,7 +115,9 @@ def test_an_instruction_set_is_forced_or_refused(opgauge, isa):
     arguments = ["matmul", "--shape=37x53x71", "--impl=native", ALL_TYPES]
     env = {"OPGAUGE_ISA": isa}
     if not listed(opgauge, env=env)["native"]["available"]:
-        assert f"this CPU lacks {isa}" in opgauge.run("compare", *arguments, env=env, status=2).stderr
+        assert (
+            f"this CPU lacks {isa}" in opgauge.run("compare", *arguments, env=env, status=2).stderr
+        )
         return
     report = opgauge.compare(*arguments, env=env)
     assert report["environment"]["isa"] == isa

@@ -64,7 +64,9 @@ def start_hanging_run(opgauge, *more):
     ],
 )
 def test_a_fault_is_named_and_the_others_are_still_measured(opgauge, then, status, words):
-    results = opgauge.race_add(opgauge.add_kernel(then=then), "native", more=["--timeout=1"], status=1)
+    results = opgauge.race_add(
+        opgauge.add_kernel(then=then), "native", more=["--timeout=1"], status=1
+    )
     assert results["kernel.c"]["status"] == status
     assert words in results["kernel.c"]["message"]
     assert not {"speedup", "time_ms", "verdict"} & results["kernel.c"].keys()
@@ -86,7 +88,9 @@ def test_a_crash_outside_the_kernel_says_where(opgauge, top, words):
 
 
 def test_an_exception_is_a_failure_with_its_text(opgauge):
-    source = opgauge.add_kernel("k.cpp", 'throw std::runtime_error("no tile");', "#include <stdexcept>")
+    source = opgauge.add_kernel(
+        "k.cpp", 'throw std::runtime_error("no tile");', "#include <stdexcept>"
+    )
     assert opgauge.race_add(source, status=1)[source]["message"] == "threw: no tile"
 
 

@@ -50,7 +50,9 @@ def test_sources_are_optimised_aligned_and_given_the_users_flags(opgauge):
         top="#if !defined(__OPTIMIZE__) || VALUE != 3\n#error\n#endif",
         then="if ((uintptr_t)&opgauge_run % 64 != 0) return 9;",
     )
-    assert opgauge.race_add(source, more=["--cflags", "-DVALUE='1 + 2' -g"])[source]["status"] == "ok"
+    assert (
+        opgauge.race_add(source, more=["--cflags", "-DVALUE='1 + 2' -g"])[source]["status"] == "ok"
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,9 @@ def test_one_implementations_thread_count_does_not_leak_to_another(opgauge):
         "counts.c", top=top, then="if (omp_get_max_threads() != 4 || call->threads != 4) return 1;"
     )
     impls = [f"--impl={single}", f"--impl={counts}"]
-    report = opgauge.compare("add", "--shape=8", "--threads=4", *impls, env={"OMP_NUM_THREADS": "1"})
+    report = opgauge.compare(
+        "add", "--shape=8", "--threads=4", *impls, env={"OMP_NUM_THREADS": "1"}
+    )
     assert [one["status"] for one in report["cases"][0]["results"]] == ["ok", "ok"]
     assert report["environment"]["threads"] == 4
     assert bool(report["warnings"]) == (len(os.sched_getaffinity(0)) < 4)
@@ -138,7 +142,10 @@ def test_lasting_threads_get_a_cpu_each_and_passing_ones_are_left_free(opgauge):
         pthread_create(&thread, NULL, count_cpus, &cpus);
         pthread_join(thread, NULL);
         if (cpus != 2) return 1;"""
-    names = [opgauge.add_kernel("lasting.c", lasting, top), opgauge.add_kernel("passing.c", passing, top)]
+    names = [
+        opgauge.add_kernel("lasting.c", lasting, top),
+        opgauge.add_kernel("passing.c", passing, top),
+    ]
     results = opgauge.race_add(*names, more=["--threads=2"])
     assert [one["status"] for one in results.values()] == ["ok", "ok"]
 
@@ -167,5 +174,7 @@ def test_a_build_works_after_it_is_moved(opgauge):
     shutil.copytree(PROGRAM.parent / "lib", moved / "lib")
     shutil.copy(PROGRAM, moved)
     command = [moved / "opgauge", "compare", "add", "--shape=8", "--impl", opgauge.add_kernel()]
-    done = subprocess.run(command, cwd=opgauge.folder, env=opgauge.env, capture_output=True, check=True)
+    done = subprocess.run(
+        command, cwd=opgauge.folder, env=opgauge.env, capture_output=True, check=True
+    )
     assert done.stdout.startswith(b"kernel.c is right")

@@ -71,7 +71,9 @@ def test_every_format_records_the_machine(opgauge, name):
 
 def test_text_leads_with_the_answer_then_a_table(opgauge):
     wrong = opgauge.add_kernel(then="c[0] = 9;")
-    lines = opgauge.run(*QUICK, "--impl=native", f"--impl=mine={wrong}", status=1).stdout.splitlines()
+    lines = opgauge.run(
+        *QUICK, "--impl=native", f"--impl=mine={wrong}", status=1
+    ).stdout.splitlines()
     assert lines[0].startswith("mine is wrong; native is right and takes ")
     assert lines[2] == "add 64 float32"
     assert lines[3].index("verdict") == lines[4].index("baseline") == lines[5].index("wrong")

@@ -21,14 +21,20 @@ def need_packages(tmp_path):
             tool.chmod(0o755)
         script = 'set -euo pipefail; source "$0"; need_packages "$1"'
         command = [shutil.which("bash"), "-c", script, ROOT / "scripts" / "lib.sh", PACKAGES]
-        done = subprocess.run(command, env={"PATH": str(tmp_path)}, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, env={"PATH": str(tmp_path)}, capture_output=True, text=True, check=False
+        )
         assert done.stdout == ""
         return done
 
     return run
 
 
-DEBIAN = {"apt_get": 'echo "apt-get $*"', "dpkg_query": "echo installed here", "sudo": 'echo SUDO; "$@"'}
+DEBIAN = {
+    "apt_get": 'echo "apt-get $*"',
+    "dpkg_query": "echo installed here",
+    "sudo": 'echo SUDO; "$@"',
+}
 
 
 @pytest.mark.parametrize("user", [0, 1000])

@@ -47,6 +47,8 @@ def test_help_and_version(opgauge):
 
 
 def test_options_and_operators_may_come_in_any_order(opgauge):
-    report = opgauge.compare("--shape", "4x4x4", "matmul", "--impl", "native", "add", "--dtype", "FP16")
+    report = opgauge.compare(
+        "--shape", "4x4x4", "matmul", "--impl", "native", "add", "--dtype", "FP16"
+    )
     cases = [(case["op"], case["dtype"]) for case in report["cases"]]
     assert cases == [("matmul", "float16"), ("add", "float16")]

@@ -1,9 +1,8 @@
 #include "backends/onednn/primitive.h"
 
-#include <omp.h>
+#include <algorithm>
 
 #include "backends/common/call.h"
-#include "base/arithmetic.h"
 
 namespace opgauge::backend::onednn {
 namespace {
@@ -15,11 +14,10 @@ dnnl::memory::data_type type_of(DType dtype) {
 }
 
 void openmp_loop(int64_t count, const std::function<void(int64_t, int64_t)>& work) {
-#pragma omp parallel
-  {
-    const Range own = share_of(count, omp_get_num_threads(), omp_get_thread_num(), 64);
-    work(own.begin, own.end);
-  }
+  constexpr int64_t kPiece = 4096;
+#pragma omp parallel for schedule(static)
+  for (int64_t begin = 0; begin < count; begin += kPiece)
+    work(begin, std::min(count, begin + kPiece));
 }
 
 }  // namespace

@@ -30,8 +30,7 @@ struct Neon {
   // Arm cores notice a stream of whole-line stores themselves.
   static void stream(void* to, Floats value) { std::memcpy(to, &value, sizeof value); }
   static Floats multiply_add(Floats sum, Floats x, Floats y) {
-    sum = vfmaq_f32(sum, x, y);
-    keep_in_register(sum);
+    asm volatile("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(x), "w"(y));
     return sum;
   }
   static void fence() {}
