@@ -95,7 +95,7 @@ def test_an_openblas_that_mistakes_the_cpu_is_put_right(opgauge):
         "mistaken.c",
         """#include <stdlib.h>
         static const char* core;
-        __attribute__((constructor)) static void choose(void) { core = getenv("OPENBLAS_CORETYPE"); }
+        __attribute__((constructor)) static void pick(void) { core = getenv("OPENBLAS_CORETYPE"); }
         const char* openblas_get_corename(void) { return core && *core ? core : "Prescott"; }
         const char* openblas_get_config(void) { return "OpenBLAS 0.0.1 DYNAMIC_ARCH"; }
         int openblas_get_parallel(void) { return 1; }""",
