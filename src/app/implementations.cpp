@@ -97,6 +97,7 @@ Implementation load_implementation(const ImplementationRequest& request,
     launch.program = worker_program();
     if (is_builtin(request.what)) {
       launch.plugin = builtin_plugin(request.what);
+      loaded.contender.calls_in_prepare = 12;  // A peer tries each of its routes.
     } else if (is_source(request.what)) {
       const CompiledPlugin compiled = compile_plugin(request.what, compile_flags);
       launch.plugin = compiled.library;

@@ -1,6 +1,6 @@
 #include "measure/checker.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -58,7 +58,8 @@ void Lane::start_worker() {
     order.parameters = contender_.parameters;
     order.memo = memo_;
     worker_ = contender_.start_worker(track_.workspace.memory());
-    const Reply reply = require_ok(worker_->ask(order, setup_limit(track_.options.timeout)));
+    const Seconds limit = setup_limit(track_.options.timeout * contender_.calls_in_prepare);
+    const Reply reply = require_ok(worker_->ask(order, limit));
     note_ = reply.message;
     memo_ = reply.memo;
     track_.checker.check_stray_writes();

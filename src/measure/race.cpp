@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/affinity.h"
 #include "measure/standings.h"
@@ -132,7 +131,8 @@ class Race {
     const double wanted = std::clamp(startup.count() / round, kFewest, kMost);
     const double affordable = settings_.timing.max_time.count() / kGenerationsInTime / round;
     const auto rounds = static_cast<int64_t>(std::min(wanted, affordable));
-    return std::max<int64_t>(1, rounds - rounds % 2);
+    const int64_t lanes = std::max<int64_t>(1, std::ranges::count_if(lanes_, &Lane::is_racing));
+    return std::max<int64_t>(1, rounds >= lanes ? rounds - rounds % lanes : rounds);
   }
 
   /// One batch each, on the same new values.

@@ -29,6 +29,7 @@ struct Contender {
   Settings parameters;
   std::function<std::unique_ptr<Worker>(const SharedMemory&)> start_worker;
   std::optional<Fault> fault;  ///< Why it cannot start, such as a compile error.
+  int calls_in_prepare = 1;    ///< How many calls' time its set-up may take.
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.

@@ -130,20 +130,23 @@ def test_lasting_threads_get_a_cpu_each_and_passing_ones_are_left_free(opgauge):
           *(int*)count = CPU_COUNT(&mask);
           return NULL;
         }"""
-    lasting = """int cpus = 0, sum = 0;
-        #pragma omp parallel reduction(+:cpus, sum)
-        { count_cpus(&cpus); sum = cpus == 1 ? 1 << sched_getcpu() % 31 : 0; }
-        if (calls > 5000) return 0;
-        static int pinned;
-        pinned |= __builtin_popcount(sum) == 2;
-        if (calls == 5000 && !pinned) return 1;"""
+    lasting_top = """
+        static int places;
+        void opgauge_release(opgauge_call* call) { assert(__builtin_popcount(places) == 2); }"""
+    lasting = """places = 0;
+        #pragma omp parallel reduction(|:places)
+        {
+          int cpus = 0;
+          count_cpus(&cpus);
+          places = cpus == 1 ? 1 << sched_getcpu() % 31 : 0;
+        }"""
     passing = """int cpus = 0;
         pthread_t thread;
         pthread_create(&thread, NULL, count_cpus, &cpus);
         pthread_join(thread, NULL);
         if (cpus != 2) return 1;"""
     names = [
-        opgauge.add_kernel("lasting.c", lasting, top),
+        opgauge.add_kernel("lasting.c", lasting, top + lasting_top),
         opgauge.add_kernel("passing.c", passing, top),
     ]
     results = opgauge.race_add(*names, more=["--threads=2"])

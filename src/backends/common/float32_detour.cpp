@@ -2,6 +2,7 @@
 
 #include "backends/common/call.h"
 #include "backends/common/routes.h"
+#include "device/host_limits.h"
 #include "kernels/cpu/kernel_set.h"
 #include "kernels/cpu/scratch.h"
 
@@ -44,9 +45,17 @@ class Float32Detour : public Runner {
   }
 
  private:
+  static void check_room(int64_t bytes) {
+    constexpr int64_t kWorthAsking = 64 << 20;
+    if (bytes >= kWorthAsking && bytes > available_host_memory()) {
+      throw Unsupported("there is no memory left for float32 copies of the tensors");
+    }
+  }
+
   std::vector<DLTensor> widened(const DLTensor* tensors, int count) {
     std::vector<DLTensor> copies(tensors, tensors + count);
     for (DLTensor& copy : copies) {
+      check_room(opgauge_element_count(&copy) * size_of(DType::kFloat32));
       copy.dtype = info(DType::kFloat32).dlpack;
       copy.data = buffers_.emplace_back(opgauge_element_count(&copy)).data();
     }
