@@ -124,7 +124,7 @@ bool ChildProcess::wait_for_exit(Seconds deadline) {
   return true;
 }
 
-void ChildProcess::pause() {
+void ChildProcess::pause() const {
   kill(-pid_, SIGSTOP);
   kill(pid_, SIGSTOP);
   siginfo_t info{};

@@ -36,7 +36,7 @@ class ChildProcess {
   bool wait_for_exit(Seconds deadline);
 
   /// Stops the child's threads and returns once they have all stopped.
-  void pause();
+  void pause() const;
   void resume() const;
 
   bool has_ended();

@@ -88,7 +88,7 @@ void Lane::run_first_call(const Batch& batch) {
 
 Batch Lane::plan_batch(uint64_t slide_seed, double stretch) const {
   constexpr int64_t kCallsPerWarmupCall = 8;
-  constexpr double kMostCalls = Workspace::kMostCallsPerBatch / 2;
+  constexpr double kMostCalls = Workspace::kMostCallsPerBatch / 2.0;
   // Checks take no longer than the timing they guard: where they are slow, batches grow.
   const double duration = std::max(kShortestBatch, typical(recent_checks_));
   const double wanted = std::min(kMostCalls, duration / std::max(pace(), 1e-12));

@@ -36,8 +36,8 @@ double average_at(const std::vector<double>& sorted, int64_t rank) {
 int64_t critical_rank_sum(int64_t count, double chance) {
   constexpr int64_t kLargestExact = 100;
   const int64_t sums = pair_count(count);
-  int64_t critical = -1;
   if (count > kLargestExact) {
+    int64_t critical = -1;
     const double spread = std::sqrt(static_cast<double>(sums * (2 * count + 1)) / 6);
     const auto tail = [&](int64_t sum) {
       return std::erfc(static_cast<double>(sums - 2 * sum - 1) / 2 / spread) / 2;
@@ -54,8 +54,8 @@ int64_t critical_rank_sum(int64_t count, double chance) {
       chances[sum] = (chances[sum] + (sum >= rank ? chances[sum - rank] : 0)) / 2;
     }
   }
-  for (double tail = chances[0]; tail <= chance; tail += chances[critical + 1]) ++critical;
-  return critical;
+  std::partial_sum(chances.begin(), chances.end(), chances.begin());
+  return std::ranges::upper_bound(chances, chance) - chances.begin() - 1;
 }
 
 }  // namespace

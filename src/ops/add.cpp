@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "ops/operators.h"
+#include "ops/builtin.h"
 #include "ops/tolerance.h"
 
 namespace opgauge {

@@ -4,8 +4,8 @@
 #include "base/arithmetic.h"
 #include "base/parallel.h"
 #include "base/vectorized.h"
+#include "ops/builtin.h"
 #include "ops/matmul_shape.h"
-#include "ops/operators.h"
 #include "ops/tolerance.h"
 
 namespace opgauge {

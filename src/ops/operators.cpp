@@ -4,11 +4,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ops/builtin.h"
 
 namespace opgauge {
-
-Operator add_operator();
-Operator matmul_operator();
 
 const std::vector<Operator>& operators() {
   static const std::vector<Operator> table{

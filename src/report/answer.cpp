@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 
 #include "base/text.h"
 #include "report/numbers.h"
@@ -54,7 +55,7 @@ class Tally {
   }
 
   void append_to(std::vector<std::string>& clauses, size_t cases) {
-    std::ranges::stable_sort(counts_, std::greater{}, &Count::second);
+    counts_.sort([](const Count& a, const Count& b) { return a.second > b.second; });
     for (const auto& [clause, count] : counts_) {
       if (!clauses.empty()) {
         clauses.push_back(fmt::format("{} in {}", clause, count));
@@ -69,7 +70,7 @@ class Tally {
 
  private:
   using Count = std::pair<std::string, size_t>;
-  std::vector<Count> counts_;
+  std::list<Count> counts_;
 };
 
 std::string sentence_of(const std::vector<std::string>& clauses) {

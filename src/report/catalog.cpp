@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/grid.h"
+#include "report/renderers.h"
 
 namespace opgauge {
 namespace {

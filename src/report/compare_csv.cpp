@@ -2,6 +2,7 @@
 
 #include "model/compare_result.h"
 #include "report/grid.h"
+#include "report/renderers.h"
 
 namespace opgauge {
 namespace {

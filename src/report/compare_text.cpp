@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/compare_parts.h"
+#include "report/renderers.h"
 
 namespace opgauge {
 namespace {

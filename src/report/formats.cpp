@@ -1,15 +1,9 @@
 #include "report/formats.h"
 
 #include "model/json.h"
+#include "report/renderers.h"
 
 namespace opgauge {
-
-std::string render_text(const CompareResult& result, bool colour);
-std::string render_markdown(const CompareResult& result, bool colour);
-std::string render_csv(const CompareResult& result, bool colour);
-std::string render_text(const Catalog& catalog, bool colour);
-std::string render_markdown(const Catalog& catalog, bool colour);
-std::string render_csv(const Catalog& catalog, bool colour);
 
 namespace {
 

@@ -6,6 +6,8 @@ namespace opgauge {
 
 using Json = nlohmann::json;
 
+// The library finds these by their argument's namespace.
+// NOLINTBEGIN(misc-use-anonymous-namespace)
 static void to_json(Json& json, const TensorSlot& slot) {
   json = {{"name", slot.spec.name},
           {"dtype", info(slot.spec.dtype).name},
@@ -19,6 +21,7 @@ static void from_json(const Json& json, TensorSlot& slot) {
            json.at("strides")},
           json.at("offset")};
 }
+// NOLINTEND(misc-use-anonymous-namespace)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prepare, op, inputs, outputs, attributes, parameters, threads,
                                    memo)

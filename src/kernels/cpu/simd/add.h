@@ -45,7 +45,7 @@ OPGAUGE_INLINE void add_run(const T* a, const T* b, T* c, int64_t count) {
     return;
   }
   // The first and last steps overlap their neighbours, so that all between are whole and aligned.
-  int64_t i = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(c) / sizeof(T) % kStep);
+  auto i = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(c) / sizeof(T) % kStep);
   if (i > 0) put(0);
   _Pragma("GCC unroll 4") for (; i + kStep <= count; i += kStep) {
     if constexpr (Bypass) {

@@ -62,7 +62,8 @@ OPGAUGE_INLINE void store(T* to, typename V::Floats value) {
   } else if constexpr (std::is_same_v<T, BFloat16>) {
     const auto bits = reinterpret_cast<typename V::Words>(value);
     // Rounding could carry a NaN's payload into its sign.
-    V::store_shorts(to, (value != value ? bits | 0x00400000 : round_to_bfloat16<V>(bits)) >> 16);
+    const auto is_nan = value != value;  // NOLINT(misc-redundant-expression)
+    V::store_shorts(to, (is_nan ? bits | 0x00400000 : round_to_bfloat16<V>(bits)) >> 16);
   } else {
     std::memcpy(to, &value, sizeof value);
   }

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "model/catalog.h"
+#include "model/compare_result.h"
+
+namespace opgauge {
+
+std::string render_text(const CompareResult& result, bool colour);
+std::string render_markdown(const CompareResult& result, bool colour);
+std::string render_csv(const CompareResult& result, bool colour);
+std::string render_text(const Catalog& catalog, bool colour);
+std::string render_markdown(const Catalog& catalog, bool colour);
+std::string render_csv(const Catalog& catalog, bool colour);
+
+}  // namespace opgauge
