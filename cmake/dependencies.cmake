@@ -16,6 +16,8 @@ find_package(nlohmann_json 3 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 find_library(HWLOC_LIBRARY hwloc REQUIRED)
+find_path(YAML_INCLUDE_DIR yaml-cpp/yaml.h REQUIRED)
+find_library(YAML_LIBRARY yaml-cpp REQUIRED)
 
 # Optional. Its own CMake package asks for OpenCL's headers, which the CPU engine does not need.
 set(OPGAUGE_ONEDNN_ROOT "" CACHE PATH "The prefix of a oneDNN 2.x or 3.x other than the system's")

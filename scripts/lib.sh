@@ -17,6 +17,7 @@ nlohmann-json3-dev header:nlohmann/json.hpp
 libdlpack-dev header:dlpack/dlpack.h
 libhwloc-dev header:hwloc.h
 libxxhash-dev header:xxhash.h
+libyaml-cpp-dev header:yaml-cpp/yaml.h
 libdnnl-dev optional:oneapi/dnnl/dnnl.hpp
 libopenblas0 optional:libopenblas.so.0
 "

@@ -11,21 +11,22 @@ include(GoogleTest)
 add_subdirectory(kernels)
 
 add_executable(unit_tests
-  app/survey_test.cpp
+  app/suites_test.cpp app/survey_test.cpp
   base/files_test.cpp base/process_test.cpp base/text_test.cpp
   device/host_limits_test.cpp
-  measure/checking_test.cpp measure/race_test.cpp measure/statistics_test.cpp
-  ops/problems_test.cpp
+  measure/checking_test.cpp measure/race_test.cpp measure/ranking_test.cpp
+  measure/statistics_test.cpp
+  ops/problems_test.cpp ops/pytorch_pooling_test.cpp ops/windows_test.cpp
   report/report_test.cpp
   support/scripted_race.cpp
-  tensor/tensor_test.cpp)
+  tensor/float8_test.cpp tensor/tensor_test.cpp)
 target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE opgauge_app GTest::gmock GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # The program as users run it. scripts/test makes the environment that has pytest.
 find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
-set(cli_tests backends faults plugins reports scripts usage)
+set(cli_tests backends faults instances plugins reports scripts suites usage windows)
 foreach(name IN LISTS cli_tests)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)

@@ -8,6 +8,7 @@
 #include <dlpack/dlpack.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef __cplusplus
@@ -85,6 +86,13 @@ static inline const char* opgauge_find_setting(const opgauge_setting* settings, 
 static inline const char* opgauge_attribute(const opgauge_call* call, const char* name,
                                             const char* fallback) {
   return opgauge_find_setting(call->attributes, call->attribute_count, name, fallback);
+}
+
+/* One axis of an attribute that has a number for each, such as "stride", which may be "2x1". */
+static inline int64_t opgauge_axis_attribute(const opgauge_call* call, const char* name, int axis) {
+  const char* text = opgauge_attribute(call, name, "0");
+  for (; axis > 0 && strchr(text, 'x'); --axis) text = strchr(text, 'x') + 1;
+  return strtoll(text, 0, 10); /* NOLINT(modernize-use-nullptr) */
 }
 
 static inline const char* opgauge_parameter(const opgauge_call* call, const char* name,

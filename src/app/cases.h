@@ -4,14 +4,19 @@
 #include <vector>
 
 #include "device/device.h"
-#include "model/compare_request.h"
+#include "model/compare_result.h"
 #include "ops/problem.h"
 
 namespace opgauge {
 
-/// The request's operators × shapes × types. Throws InputError for any that is malformed or that
-/// cannot fit in the device's memory.
-std::vector<std::unique_ptr<Problem>> plan_cases(const CompareRequest& request,
-                                                 const Device& device);
+struct Case {
+  std::unique_ptr<Problem> problem;
+  std::optional<SuitePart> part;
+  size_t total = 0;  ///< Which total a suite's case goes to. Each total's cases follow one another.
+};
+
+/// The request's operators × shapes × types, or its suites in each type. Throws InputError for any
+/// case that is malformed or that cannot fit in the device's memory.
+std::vector<Case> plan_cases(const CompareRequest& request, const Device& device);
 
 }  // namespace opgauge

@@ -97,7 +97,8 @@ Implementation load_implementation(const ImplementationRequest& request,
     launch.program = worker_program();
     if (is_builtin(request.what)) {
       launch.plugin = builtin_plugin(request.what);
-      loaded.contender.calls_in_prepare = 12;  // A peer tries each of its routes.
+      loaded.contender.calls_in_prepare = 24;  // A peer tries each of its routes.
+      if (lowercase(request.what) == "onednn") loaded.contender.opaque_output = "index";
     } else if (is_source(request.what)) {
       const CompiledPlugin compiled = compile_plugin(request.what, compile_flags);
       launch.plugin = compiled.library;

@@ -1,8 +1,8 @@
 #include "app/list.h"
 
 #include "app/implementations.h"
+#include "app/suites.h"
 #include "base/affinity.h"
-#include "base/text.h"
 #include "ops/operators.h"
 
 namespace opgauge {
@@ -10,7 +10,10 @@ namespace opgauge {
 Catalog list_catalog() {
   Catalog catalog;
   for (const Operator& op : operators()) {
-    catalog.operators.push_back({op.name, op.summary, op.shape_syntax, names_of(kDTypes)});
+    catalog.operators.push_back({op.name, op.summary, op.shape_syntax, op.dtype_names()});
+  }
+  for (const BuiltinSuite& suite : builtin_suites()) {
+    catalog.suites.push_back({std::string(suite.name), std::string(suite.summary)});
   }
   for (const std::string& name : builtin_backends()) {
     const Implementation loaded =

@@ -6,11 +6,12 @@
 #include "base/arithmetic.h"
 #include "kernels/cpu/kernel_set.h"
 #include "kernels/cpu/thread_pool.h"
+#include "measure/standings.h"
 
 namespace opgauge {
 namespace {
 
-/// The shortest of the timings that fit in a few hundredths of a second.
+/// The shortest of the timings that fit in a hundredth of a second, and of three at least.
 template <typename Timed>
 double best_seconds(Device& device, const Timed& timed) {
   constexpr Seconds kBudget{0.01};
@@ -27,12 +28,19 @@ Seconds time_on_all(Device& device, cpu::ThreadPool& pool, const Task& task) {
   return device.stop_timer();
 }
 
-double peak_tflops(Device& device, cpu::ThreadPool& pool, void (*probe)(int64_t),
-                   int64_t flops_per_step) {
-  constexpr int64_t kSteps = 50000;
-  const double seconds =
-      best_seconds(device, [&] { return time_on_all(device, pool, [&](int) { probe(kSteps); }); });
-  return static_cast<double>(kSteps * flops_per_step * pool.size()) / seconds * 1e-12;
+double peak_tflops(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& kernels,
+                   DType dtype) {
+  const auto rate = [&](void (*probe)(int64_t), int64_t flops_per_step) {
+    constexpr int64_t kSteps = 50000;
+    const double seconds = best_seconds(
+        device, [&] { return time_on_all(device, pool, [&](int) { probe(kSteps); }); });
+    return static_cast<double>(kSteps * flops_per_step * pool.size()) / seconds * 1e-12;
+  };
+  const double plain = rate(kernels.multiply_add_probe, kernels.flops_per_probe_step);
+  if (dtype == DType::kFloat64) return plain / 2;
+  const cpu::PairKernels* pairs = kernels.pairs(dtype);
+  return pairs != nullptr ? std::max(plain, rate(pairs->probe, pairs->flops_per_probe_step))
+                          : plain;
 }
 
 /// The better of reading alone and of two reads to one write.
@@ -53,7 +61,7 @@ double peak_gbs(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& ker
   const double reading = time_passes([&](std::byte* own) { kernels.read_probe(own, 3 * third); });
   const double adding = time_passes([&](std::byte* own) {
     kernels.of(DType::kFloat32)
-        .add({own, own + third, own + 2 * third, third / size_of(DType::kFloat32)});
+        .add[1]({own, own + third, own + 2 * third, third / size_of(DType::kFloat32)});
   });
   return static_cast<double>(passes * std::ssize(memory->bytes())) / std::min(reading, adding) *
          1e-9;
@@ -61,23 +69,34 @@ double peak_gbs(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& ker
 
 }  // namespace
 
-Roofline RooflineProbe::measure(const Signature& signature, bool cold) {
+void RooflineProbe::add_to(CaseResult& result, const Signature& signature, bool cold) {
   const cpu::KernelSet& kernels = cpu::kernels_for(best_isa());
   const ScopedAffinity unpinned_afterwards(cpus_);
   cpu::ThreadPool pool(static_cast<int>(cpus_.size()));
   pool.run(pool.size(), [&](int thread) { confine_thread({cpus_[thread]}); });
 
-  best_tflops_ = std::max(best_tflops_, peak_tflops(device_, pool, kernels.multiply_add_probe,
-                                                    kernels.flops_per_probe_step));
-  double tflops = best_tflops_;
-  if (signature.dtype == DType::kBFloat16 && kernels.pairs != nullptr) {
-    tflops = std::max(tflops, peak_tflops(device_, pool, kernels.pairs->probe,
-                                          kernels.pairs->flops_per_probe_step));
+  Roofline highest;
+  for (const ImplementationResult& one : result.results) {
+    if (!one.throughput) continue;
+    highest = {std::max(highest.tflops, one.throughput->tflops),
+               std::max(highest.bandwidth_gbs, one.throughput->bandwidth_gbs)};
   }
+  // The probes are short. A result above one most likely means that it was disturbed.
+  const auto raise = [](double& best, double seen, const auto& probe) {
+    constexpr int kMostTries = 6;
+    for (int tries = 0; tries == 0 || (tries < kMostTries && best < seen); ++tries) {
+      best = std::max(best, probe());
+    }
+  };
   // Far past the last cache, more bytes measure nothing new.
   const auto beyond_cache = static_cast<double>(std::max<int64_t>(8 * cache_bytes_, 256 << 20));
   const auto bytes = static_cast<int64_t>(std::min(signature.bytes(), beyond_cache));
-  return {tflops, peak_gbs(device_, pool, kernels, bytes, cold)};
+  double& tflops = best_tflops_[signature.dtype];
+  double gbs = 0;
+  raise(tflops, highest.tflops,
+        [&] { return peak_tflops(device_, pool, kernels, signature.dtype); });
+  raise(gbs, highest.bandwidth_gbs, [&] { return peak_gbs(device_, pool, kernels, bytes, cold); });
+  apply_roofline({tflops, gbs}, result);
 }
 
 }  // namespace opgauge

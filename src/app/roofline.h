@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "device/device.h"
@@ -15,15 +16,15 @@ class RooflineProbe {
   RooflineProbe(Device& device, std::vector<int> cpus, int64_t cache_bytes)
       : device_(device), cpus_(std::move(cpus)), cache_bytes_(cache_bytes) {}
 
-  /// The multiply-add ceiling for the case's type, and the bandwidth over its working set: a case
-  /// that fits in a cache is held to that cache's speed.
-  Roofline measure(const Signature& signature, bool cold);
+  /// Gives the result its ceilings: multiply-adds of the case's type, and the bandwidth over its
+  /// working set, so that a case that fits in a cache is held to that cache's speed.
+  void add_to(CaseResult& result, const Signature& signature, bool cold);
 
  private:
   Device& device_;
   std::vector<int> cpus_;
   int64_t cache_bytes_;
-  double best_tflops_ = 0;
+  std::map<DType, double> best_tflops_;
 };
 
 }  // namespace opgauge

@@ -24,7 +24,9 @@ opgauge_backend(mkl SOURCES blas/mkl.cpp USES opgauge_cblas)
 
 if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY AND OpenMP_CXX_FOUND)
   opgauge_backend(onednn
-    SOURCES onednn/add.cpp onednn/matmul.cpp onednn/onednn.cpp onednn/primitive.cpp
+    SOURCES
+      onednn/add.cpp onednn/conv.cpp onednn/matmul.cpp onednn/onednn.cpp onednn/pool.cpp
+      onednn/primitive.cpp
     USES ${ONEDNN_LIBRARY} OpenMP::OpenMP_CXX)
   target_include_directories(backend_onednn SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
 else()

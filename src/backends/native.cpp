@@ -4,22 +4,21 @@
 
 #include "backends/common/backend.h"
 #include "backends/common/call.h"
-#include "base/text.h"
-#include "kernels/cpu/add.h"
-#include "kernels/cpu/matmul/matmul.h"
+#include "kernels/cpu/native.h"
 
 namespace opgauge::backend {
 namespace {
 
 class Native : public Runner {
  public:
-  Native(std::unique_ptr<cpu::Kernel> kernel, const opgauge_call& call)
-      : kernel_(std::move(kernel)) {
-    if (call.parameter_count == 0) return;
-    std::vector<std::string> pairs;
-    for (const auto& [name, value] : kernel_->parameters())
-      pairs.push_back(fmt::format("{}={}", name, value));
-    note = "ran with " + join(pairs, ",");
+  explicit Native(const opgauge_call& call) {
+    const Settings given = parameters_of(call);
+    kernel_ = cpu::make_kernel(
+        call.op, shape_text_of(call),
+        {cpu::kernels_for(selected_isa()), dtype_of(call.inputs[0]), call.threads, given});
+    if (given.size() > given.count("instance")) {
+      note = "ran with " + format_settings(kernel_->parameters());
+    }
   }
 
   void run(const opgauge_call& call) override {
@@ -34,20 +33,7 @@ class Native : public Runner {
   std::unique_ptr<cpu::Kernel> kernel_;
 };
 
-std::unique_ptr<Runner> prepare_add(const opgauge_call& call) {
-  return std::make_unique<Native>(
-      cpu::make_add(cpu::kernels_for(selected_isa()), shape_of(call.inputs[0]),
-                    shape_of(call.inputs[1]), dtype_of(call.outputs[0]), call.threads,
-                    parameters_of(call)),
-      call);
-}
-
-std::unique_ptr<Runner> prepare_matmul(const opgauge_call& call) {
-  return std::make_unique<Native>(
-      cpu::make_matmul(cpu::kernels_for(selected_isa()), matmul_shape_of(call),
-                       dtype_of(call.outputs[0]), call.threads, parameters_of(call)),
-      call);
-}
+std::unique_ptr<Runner> prepare(const opgauge_call& call) { return std::make_unique<Native>(call); }
 
 }  // namespace
 
@@ -56,7 +42,9 @@ std::string describe() {
 }
 
 std::vector<OperatorEntry> supported_operators() {
-  return {{"add", prepare_add}, {"matmul", prepare_matmul}};
+  std::vector<OperatorEntry> entries;
+  for (const std::string_view name : cpu::native_operators()) entries.push_back({name, prepare});
+  return entries;
 }
 
 }  // namespace opgauge::backend

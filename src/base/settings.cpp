@@ -9,6 +9,18 @@
 
 namespace opgauge {
 
+Settings settings_from(std::string_view text) {
+  Settings settings;
+  parse_settings(text, settings);
+  return settings;
+}
+
+std::string format_settings(const Settings& settings) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : settings) pairs.push_back(fmt::format("{}={}", name, value));
+  return join(pairs, ",");
+}
+
 void parse_settings(std::string_view text, Settings& settings) {
   for (const std::string& item : split(text, ',')) {
     const size_t equals = item.find('=');
@@ -23,7 +35,7 @@ void parse_settings(std::string_view text, Settings& settings) {
 }
 
 std::optional<std::string> SettingsReader::text(const std::string& name) {
-  known_.push_back(name);
+  if (std::ranges::find(known_, name) == known_.end()) known_.push_back(name);
   const auto found = settings_.find(name);
   if (found == settings_.end()) return std::nullopt;
   return found->second;
@@ -39,6 +51,12 @@ std::optional<int64_t> SettingsReader::integer(const std::string& name, int64_t 
                                  most, *given));
   }
   return value;
+}
+
+int64_t SettingsReader::required_integer(const std::string& name, int64_t least, int64_t most) {
+  const auto value = integer(name, least, most);
+  if (!value) note_missing(name);
+  return value.value_or(least);
 }
 
 std::optional<bool> SettingsReader::flag(const std::string& name) {
@@ -63,6 +81,9 @@ void SettingsReader::reject_unknown(std::string_view kind) const {
       throw InputError(unknown_name(kind, name, known_));
     }
   }
+  if (missing_.empty()) return;
+  throw InputError(
+      fmt::format("{} {} missing", join_with_and(missing_), missing_.size() == 1 ? "is" : "are"));
 }
 
 }  // namespace opgauge

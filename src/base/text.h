@@ -39,6 +39,15 @@ std::optional<std::string> nearest_name(std::string_view name,
 std::string unknown_name(std::string_view kind, std::string_view name,
                          const std::vector<std::string>& candidates);
 
+/// Each number of a list, as text.
+template <typename Numbers>
+std::vector<std::string> numerals_of(const Numbers& numbers) {
+  std::vector<std::string> numerals;
+  numerals.reserve(numbers.size());
+  for (const auto number : numbers) numerals.push_back(std::to_string(number));
+  return numerals;
+}
+
 /// The `name` of each row of a table.
 template <typename Table>
 std::vector<std::string> names_of(const Table& table) {

@@ -21,6 +21,13 @@ bool read_is_cold(Text state) {
   throw InputError(unknown_name("cache state", state, {"hot", "cold"}));
 }
 
+Metric read_metric(Text name) {
+  const std::vector<std::string> names(kMetricNames.begin(), kMetricNames.end());
+  const auto found = std::ranges::find(names, lowercase(name));
+  if (found == names.end()) throw InputError(unknown_name("metric", name, names));
+  return static_cast<Metric>(found - names.begin());
+}
+
 void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
@@ -30,8 +37,12 @@ std::vector<Option> options_for(CompareRequest& request) {
   return {
       {Kind::kPositional, "operators", "OP", "What to compare; see opgauge list",
        [&](Text name) { request.operators.push_back(name); }},
-      {Kind::kRepeated, "--shape", "SHAPE", "Repeatable (default: the sizes 32, 256 and 1024)",
+      {Kind::kRepeated, "--shape", "SHAPE",
+       "Repeatable; a size may sweep, as in m=64..4096*2 (default: three typical shapes)",
        [&](Text shape) { request.shapes.push_back(shape); }},
+      {Kind::kRepeated, "--suite", "NAME|FILE",
+       "Shapes with call counts: resnet50, llm-decode, or a CSV or YAML file",
+       [&](Text suite) { request.suites.push_back(suite); }},
       {Kind::kRepeated, "--dtype", "TYPE", "Repeatable (default: float32)",
        [&](Text names) { append(request.dtypes, split(names, ',')); }},
       {Kind::kRepeated, "--impl", "[LABEL=]WHAT",
@@ -40,6 +51,10 @@ std::vector<Option> options_for(CompareRequest& request) {
       {Kind::kRepeated, "--param", "LABEL:NAME=VALUE",
        "Parameters for one implementation, by commas",
        [&](Text text) { read_parameters(text, request.implementations); }},
+      {Kind::kFlag, "--instances", "", "Race and rank every instance of the native kernel",
+       [&](Text) { request.instances = true; }},
+      {Kind::kOnce, "--metric", "NAME", "Rank by latency, tflops or bandwidth",
+       [&](Text name) { request.metric = read_metric(name); }},
       {Kind::kRepeated, "--cflags", "FLAGS", "More flags for compiling and linking sources",
        [&](Text flags) { append(request.compile_flags, read_words(flags)); }},
       {Kind::kOnce, "--threads", "N", "Threads for each implementation (default: one per core)",
@@ -85,7 +100,9 @@ Command compare_command() {
           "Examples:\n"
           "  opgauge compare matmul\n"
           "  opgauge compare matmul --shape 128x768x768,trans=NT --dtype bfloat16\n"
-          "  opgauge compare add --impl old=add_v1.c --impl new=add_v2.c --threads 1",
+          "  opgauge compare add --impl old=add_v1.c --impl new=add_v2.c --threads 1\n"
+          "  opgauge compare pool2d --shape c=64,h=112,w=112,window=3,stride=2,pad=1 --instances\n"
+          "  opgauge compare --suite resnet50",
       .options = options_for(*request),
       .run =
           [request, output] {

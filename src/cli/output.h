@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +48,7 @@ class Output {
 
   void write(const Result& result) const {
     destination_.write_final(format_.render(result, destination_.takes_colour()));
+    if (format_.left_out != nullptr) std::fputs(format_.left_out(result).c_str(), stderr);
   }
 
   /// Keeps the file current during a long run, so that even `kill -9` loses one case at most.

@@ -17,8 +17,12 @@ target_compile_options(opgauge_isa PRIVATE ${OPGAUGE_KERNEL_FLAGS})
 opgauge_library(kernels
   SOURCES
     $<TARGET_OBJECTS:opgauge_isa>
-    cpu/add.cpp cpu/caches.cpp cpu/kernel_set.cpp cpu/scratch.cpp cpu/thread_pool.cpp
-    cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/pairs.cpp cpu/matmul/plan.cpp
-    cpu/matmul/tiles.cpp
+    cpu/add.cpp cpu/caches.cpp cpu/kernel_set.cpp cpu/native.cpp cpu/scratch.cpp cpu/thread_pool.cpp
+    cpu/conv/conv.cpp cpu/conv/panel_patches.cpp cpu/conv/plan.cpp cpu/conv/row_patches.cpp
+    cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/pairs.cpp cpu/matmul/part.cpp
+    cpu/matmul/plan.cpp cpu/matmul/tiles.cpp
+    cpu/window/pixel_slider.cpp cpu/window/plan.cpp cpu/window/plane_slider.cpp
+    cpu/window/slider.cpp cpu/window/staging.cpp cpu/window/upcoming.cpp
+    cpu/window/windows.cpp
   USES opgauge_ops opgauge_device)
 target_compile_options(opgauge_kernels PRIVATE $<$<CONFIG:Release>:-O3>)

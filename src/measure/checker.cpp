@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <tuple>
 
 #include "base/vectorized.h"
 #include "measure/fault.h"
@@ -16,15 +18,18 @@ constexpr int kSampledElements = 12;
 
 /// The error in units of the tolerance. A NaN is infinitely wrong.
 double excess(double value, const Expected& expected) {
+  if (value == expected.value) return 0;
   const double ratio = std::abs(value - expected.value) / expected.tolerance;
   return std::isnan(ratio) ? std::numeric_limits<double>::infinity() : ratio;
 }
 
 std::string describe_element(const TensorSpec& spec, int64_t index, double value,
                              const Expected& expected) {
-  return fmt::format("{}[{}] is {:.9g}, expected {:.9g} ± {:.2g}", spec.name,
-                     fmt::join(coordinates_of(index, spec.shape), ", "), value, expected.value,
-                     expected.tolerance);
+  const int digits = is_integer(spec.dtype) || spec.dtype == DType::kFloat64 ? 17 : 9;
+  return fmt::format("{}[{}] is {:.{}g}, expected {:.{}g}{}", spec.name,
+                     fmt::join(spec.coordinates_of(index), ", "), value, digits, expected.value,
+                     digits,
+                     expected.tolerance > 0 ? fmt::format(" ± {:.2g}", expected.tolerance) : "");
 }
 
 template <typename Bits>
@@ -34,15 +39,30 @@ OPGAUGE_VECTORIZED bool any_has_all(const Bits* values, int64_t count, Bits mask
   return found != 0;
 }
 
-bool all_finite(const TensorSpec& spec, const void* data) {
-  return visit(spec.dtype, [&]<typename T>(T) {
-    using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
-    const auto exponent = std::bit_cast<Bits>(T(std::numeric_limits<float>::infinity()));
-    return !any_has_all(static_cast<const Bits*>(data), spec.elements(), exponent);
+/// Calls `inspect` for each element that may be poison: one that is not finite, or an integer's -1.
+template <typename Inspect>
+void for_each_suspect(const TensorSpec& spec, const void* data, const Inspect& inspect) {
+  constexpr int64_t kPiece = 4096;
+  visit(spec.dtype, [&]<typename T>(T) {
+    using Bits = std::tuple_element_t<std::countr_zero(sizeof(T)),
+                                      std::tuple<uint8_t, uint16_t, uint32_t, uint64_t>>;
+    Bits mask = ~Bits{0};
+    if constexpr (!std::is_integral_v<T>)
+      mask = std::bit_cast<Bits>(T(std::numeric_limits<float>::infinity()));
+    const auto* bits = static_cast<const Bits*>(data);
+    for (int64_t first = 0, count = spec.elements(); first < count; first += kPiece) {
+      const int64_t end = std::min(count, first + kPiece);
+      if (!any_has_all(bits + first, end - first, mask)) continue;
+      for (int64_t index = first; index < end; ++index) {
+        if ((bits[index] & mask) == mask) inspect(index);
+      }
+    }
   });
 }
 
-void check_all_written(const TensorSpec& spec, const void* data, std::string_view when) {
+/// `is_wrong` tells the poison from an integer that is rightly -1.
+void check_all_written(const TensorSpec& spec, const void* data, std::string_view when,
+                       const std::function<bool(int64_t)>& is_wrong) {
   const int64_t size = size_of(spec.dtype);
   const int64_t count = spec.elements();
   int64_t unwritten = 0;
@@ -50,6 +70,8 @@ void check_all_written(const TensorSpec& spec, const void* data, std::string_vie
   for (int64_t index = 0; index < count; ++index) {
     const std::byte* element = static_cast<const std::byte*>(data) + index * size;
     if (std::count(element, element + size, Workspace::kPoison) != size) continue;
+    // Once one is known to be poison, the others' references would only cost time.
+    if (unwritten == 0 && is_integer(spec.dtype) && !is_wrong(index)) continue;
     if (unwritten++ == 0) first = index;
   }
   if (unwritten == 0) return;
@@ -57,7 +79,7 @@ void check_all_written(const TensorSpec& spec, const void* data, std::string_vie
               fmt::format("{}{} of {} elements of {} were never written, or were read before "
                           "being written; the first is {}[{}]",
                           when, unwritten, count, spec.name, spec.name,
-                          fmt::join(coordinates_of(first, spec.shape), ", ")));
+                          fmt::join(spec.coordinates_of(first), ", ")));
 }
 
 void check_every_element(const TensorSpec& spec, const void* data,
@@ -74,7 +96,7 @@ void check_every_element(const TensorSpec& spec, const void* data,
     }
   }
   if (wrong == 0) return;
-  check_all_written(spec, data, "");
+  check_all_written(spec, data, "", [&](int64_t index) { return reference[index].value != -1; });
   throw Fault(
       Status::kWrong,
       fmt::format(
@@ -101,35 +123,35 @@ void Checker::compute_reference(const Batch& batch) {
   }
 }
 
-void Checker::check_in_full() {
+void Checker::check_in_full(std::string_view skipped) {
   check_stray_writes();
   for (size_t output = 0; output < reference_.size(); ++output) {
-    check_every_element(workspace_.outputs()[output].spec, workspace_.output_data(output),
-                        reference_[output]);
+    const TensorSpec& spec = workspace_.outputs()[output].spec;
+    if (spec.name == skipped) continue;
+    check_every_element(spec, workspace_.output_data(output), reference_[output]);
   }
 }
 
-void Checker::check_quickly(const Batch& batch) {
+void Checker::check_quickly(const Batch& batch, std::string_view skipped) {
   constexpr std::string_view kWhen = "right on the first call, but wrong on a later one: ";
   check_stray_writes();
   const std::vector<const void*> inputs = workspace_.inputs_of_last_call(batch);
   for (size_t output = 0; output < workspace_.outputs().size(); ++output) {
     const TensorSpec& spec = workspace_.outputs()[output].spec;
+    if (spec.name == skipped) continue;
     const void* data = workspace_.output_data(output);
     const int64_t count = spec.elements();
     const auto check_element = [&](int64_t index) {
       const double value = load_element(spec.dtype, data, index);
       const Expected expected = problem_.expect(inputs, output, index);
       if (excess(value, expected) <= 1) return;
-      check_all_written(spec, data, kWhen);
+      check_all_written(spec, data, kWhen, [&](int64_t other) {
+        return problem_.expect(inputs, output, other).value != -1;
+      });
       throw Fault(Status::kWrong,
                   std::string(kWhen) + describe_element(spec, index, value, expected));
     };
-    if (!all_finite(spec, data)) {
-      for (int64_t index = 0; index < count; ++index) {
-        if (!std::isfinite(load_element(spec.dtype, data, index))) check_element(index);
-      }
-    }
+    for_each_suspect(spec, data, check_element);
     check_element(count - 1);  // Tails are where kernels go wrong.
     for (int i = 1; i < std::min<int64_t>(kSampledElements, count); ++i) {
       check_element(random_.below(count));

@@ -19,11 +19,11 @@ class Checker {
   /// Computes the full reference for the last call of this batch on the current inputs.
   void compute_reference(const Batch& batch);
 
-  /// Every element, against that reference.
-  void check_in_full();
+  /// Every element, against that reference. `skipped` names an output to leave out, if any.
+  void check_in_full(std::string_view skipped);
 
   /// Stray writes, elements that are unwritten or not finite, and a few elements at random.
-  void check_quickly(const Batch& batch);
+  void check_quickly(const Batch& batch, std::string_view skipped);
 
   /// Changed inputs and guard bytes alone.
   void check_stray_writes();

@@ -80,7 +80,7 @@ void Lane::dismiss_worker() {
 void Lane::run_first_call(const Batch& batch) {
   attempt([&] {
     first_call_ = execute(batch);
-    track_.checker.check_in_full();
+    track_.checker.check_in_full(contender_.opaque_output);
     remember(recent_times_, first_call_.count());
     born_ = track_.device.now();
   });
@@ -121,7 +121,7 @@ void Lane::run_timed(const Batch& batch) {
 void Lane::run_audit(const Batch& batch) {
   attempt([&] {
     execute(batch);
-    track_.checker.check_quickly(batch);
+    track_.checker.check_quickly(batch, contender_.opaque_output);
   });
 }
 
@@ -167,7 +167,7 @@ Seconds Lane::execute(const Batch& batch) {
 Lane::Outcome Lane::execute_and_check(const Batch& batch) {
   const Seconds calls = execute(batch);
   const Seconds start = track_.device.now();
-  track_.checker.check_quickly(batch);
+  track_.checker.check_quickly(batch, contender_.opaque_output);
   const Seconds checks = track_.device.now() - start;
   remember(recent_times_, per_call(calls, batch));
   remember(recent_checks_, checks.count());

@@ -28,7 +28,7 @@ class Race {
                {signature_.op,
                 workspace_.inputs(),
                 workspace_.outputs(),
-                signature_.attributes,
+                signature_.attributes_with_shape(),
                 {},
                 settings.threads},
                settings.timing} {
@@ -53,6 +53,7 @@ class Race {
     const int generations = measure_until_decided(deadline);
 
     CaseResult result = standings(signature_, lanes_);
+    if (settings_.ranks) add_ranks(lanes_, result);
     result.effort.generations = generations;
     result.effort.total = device_.now() - begun;
     return result;
@@ -84,8 +85,8 @@ class Race {
       ++generations;
       if (generations >= kFirstLook && device_.now() >= deadline) break;
       if (generations < look) continue;
-      const CaseResult so_far = standings(signature_, lanes_);
-      if (is_decided(so_far)) break;
+      CaseResult so_far = standings(signature_, lanes_);
+      if (is_decided(so_far) && (!settings_.ranks || add_ranks(lanes_, so_far))) break;
       retire_stragglers(so_far);
       look = next_look(look);
     }

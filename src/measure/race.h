@@ -17,6 +17,7 @@ struct RaceSettings {
   TimingOptions timing;
   int threads = 1;
   std::vector<int> cpus;  ///< The workers'. Empty: the coordinator is not pinned.
+  bool ranks = false;
 
   /// Told what the race is doing and roughly how much of it, from 0 to 1, is done.
   std::function<void(std::string_view, double)> on_progress = [](std::string_view, double) {};

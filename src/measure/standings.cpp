@@ -66,6 +66,15 @@ std::optional<Lead> lead_among(std::vector<const Lane*> lanes) {
   return Lead{fastest->contender().label, runner_up->contender().label, *speedup};
 }
 
+std::vector<TensorFacts> facts_of(const std::vector<TensorSpec>& tensors) {
+  std::vector<TensorFacts> facts;
+  facts.reserve(tensors.size());
+  for (const TensorSpec& spec : tensors) {
+    facts.push_back({spec.name, std::string(info(spec.dtype).name), spec.shape, spec.bytes()});
+  }
+  return facts;
+}
+
 }  // namespace
 
 CaseResult standings(const Signature& signature, std::span<const Lane> lanes) {
@@ -73,7 +82,10 @@ CaseResult standings(const Signature& signature, std::span<const Lane> lanes) {
                     .shape = signature.shape,
                     .dtype = std::string(info(signature.dtype).name),
                     .flops = signature.flops,
-                    .bytes = signature.bytes()};
+                    .bytes = signature.bytes(),
+                    .attributes = signature.attributes,
+                    .inputs = facts_of(signature.inputs),
+                    .outputs = facts_of(signature.outputs)};
   const Lane* baseline = nullptr;
   std::vector<const Lane*> measured;
   for (const Lane& lane : lanes) {
@@ -92,6 +104,29 @@ CaseResult standings(const Signature& signature, std::span<const Lane> lanes) {
   }
   result.lead = lead_among(measured);
   return result;
+}
+
+bool add_ranks(std::span<const Lane> lanes, CaseResult& result) {
+  std::vector<std::pair<Seconds, size_t>> order;
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    const ImplementationResult& one = result.results[i];
+    if (one.timing && one.throughput) order.emplace_back(one.timing->median, i);
+  }
+  std::ranges::sort(order);
+  bool settled = true;
+  for (size_t first = 0, end = 1; first < order.size(); first = end++) {
+    for (; end < order.size(); ++end) {
+      const auto speedup =
+          paired_speedup(lanes[order[end].second].times(), lanes[order[first].second].times());
+      const Verdict verdict = speedup ? speedup->verdict : Verdict::kUnclear;
+      if (verdict == Verdict::kSlower) break;
+      settled = settled && verdict == Verdict::kSame;
+    }
+    for (size_t i = first; i < end; ++i) {
+      result.results[order[i].second].rank = {static_cast<int>(first) + 1, end - first > 1};
+    }
+  }
+  return settled;
 }
 
 bool is_decided(const CaseResult& result) {

@@ -10,6 +10,10 @@ namespace opgauge {
 /// What the lanes' times say so far. The results are in the lanes' order.
 CaseResult standings(const Signature& signature, std::span<const Lane> lanes);
 
+/// Ranks by time. A lane ties with the first of its group unless their pairing shows it slower.
+/// Returns whether every tie is proven, and none is only a lack of evidence.
+bool add_ranks(std::span<const Lane> lanes, CaseResult& result);
+
 /// Whether no verdict is unclear.
 bool is_decided(const CaseResult& result);
 

@@ -30,6 +30,9 @@ struct Contender {
   std::function<std::unique_ptr<Worker>(const SharedMemory&)> start_worker;
   std::optional<Fault> fault;  ///< Why it cannot start, such as a compile error.
   int calls_in_prepare = 1;    ///< How many calls' time its set-up may take.
+
+  /// An output that it computes only in a form of its own. No plugin can claim this for itself.
+  std::string opaque_output;
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.

@@ -17,7 +17,7 @@ class Workspace {
  public:
   static constexpr int64_t kMostCallsPerBatch = 8192;
 
-  /// An output element whose bytes all have this value, a NaN in every type, was never written.
+  /// An output element whose bytes all have this value, NaN or -1, was most likely never written.
   static constexpr std::byte kPoison{0xff};
 
   static double bytes_needed(const Signature& signature);

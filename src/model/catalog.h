@@ -13,6 +13,10 @@ struct Catalog {
     std::string shape_syntax;
     std::vector<std::string> dtypes;
   };
+  struct Suite {
+    std::string name;
+    std::string summary;
+  };
   struct Backend {
     std::string name;
     bool available = false;
@@ -20,6 +24,7 @@ struct Catalog {
   };
 
   std::vector<Operator> operators;
+  std::vector<Suite> suites;
   std::vector<Backend> backends;
 };
 

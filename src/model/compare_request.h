@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,11 @@ struct ImplementationRequest {
   Settings parameters;
 };
 
+/// What a ranking is stated in. For one problem, all give the same order.
+enum class Metric : uint8_t { kLatency, kTflops, kBandwidth };
+
+inline constexpr std::array<std::string_view, 3> kMetricNames{"latency", "tflops", "bandwidth"};
+
 struct TimingOptions {
   bool cold_cache = false;
   Seconds timeout{60};  ///< For each call.
@@ -27,8 +33,11 @@ struct TimingOptions {
 struct CompareRequest {
   std::vector<std::string> operators;
   std::vector<std::string> shapes;
+  std::vector<std::string> suites;  ///< In place of the shapes: built-in names, or files.
   std::vector<std::string> dtypes;
   std::vector<ImplementationRequest> implementations;
+  bool instances = false;        ///< Also race each of the native kernel's instances.
+  std::optional<Metric> metric;  ///< Rank by this; instances are always ranked.
   std::vector<std::string> compile_flags;
   std::optional<int> threads;
   TimingOptions timing;

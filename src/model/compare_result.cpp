@@ -15,6 +15,18 @@ std::string_view name_of(Verdict verdict) {
   return kNames[static_cast<size_t>(verdict)];
 }
 
+std::string_view name_of(Metric metric) { return kMetricNames[static_cast<size_t>(metric)]; }
+
+std::vector<const ImplementationResult*> CaseResult::by_rank() const {
+  std::vector<const ImplementationResult*> ordered;
+  ordered.reserve(results.size());
+  for (const ImplementationResult& one : results) ordered.push_back(&one);
+  std::ranges::stable_sort(ordered, {}, [](const ImplementationResult* one) {
+    return one->rank && one->timing ? one->timing->median : Seconds::max();
+  });
+  return ordered;
+}
+
 bool CaseResult::has_fault() const {
   return std::ranges::any_of(results, is_fault, &ImplementationResult::status);
 }

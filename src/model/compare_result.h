@@ -17,6 +17,7 @@ enum class Verdict : uint8_t { kFaster, kSlower, kSame, kUnclear };
 
 std::string_view name_of(Status status);
 std::string_view name_of(Verdict verdict);
+std::string_view name_of(Metric metric);
 
 /// Whether the status makes a run fail.
 constexpr bool is_fault(Status status) {
@@ -51,6 +52,18 @@ struct Throughput {
   std::optional<double> roofline_percent;
 };
 
+/// Those that tie share a place, and the next place is as much later: 1, 1, 3.
+struct Rank {
+  int place = 1;
+  bool tied = false;
+};
+
+/// A result of one of the native kernel's instances.
+struct InstanceFacts {
+  std::string block_shape;
+  bool is_default = false;  ///< `native` picks it when it is given no parameters.
+};
+
 struct ImplementationResult {
   std::string impl;
   Status status = Status::kOk;
@@ -59,6 +72,8 @@ struct ImplementationResult {
   std::optional<Timing> timing;          ///< Only when ok.
   std::optional<Throughput> throughput;  ///< Absent too when it is too fast to measure.
   std::optional<Speedup> speedup;        ///< Over the baseline; absent too if either is that fast.
+  std::optional<Rank> rank;
+  std::optional<InstanceFacts> instance;
 };
 
 /// This machine's measured ceilings for a case's threads, working set and cache state.
@@ -82,6 +97,19 @@ struct Effort {
   Seconds in_checks{0};  ///< The checks of those calls.
 };
 
+struct TensorFacts {
+  std::string name;
+  std::string dtype;
+  std::vector<int64_t> shape;
+  int64_t bytes = 0;
+};
+
+/// A case's part in a suite.
+struct SuitePart {
+  std::string name;
+  int64_t count = 1;
+};
+
 struct CaseResult {
   std::string op;
   std::string shape;
@@ -93,8 +121,32 @@ struct CaseResult {
   std::optional<Roofline> roofline;
   Effort effort;
   std::vector<ImplementationResult> results;
+  Settings attributes;
+  std::vector<TensorFacts> inputs;
+  std::vector<TensorFacts> outputs;
+  std::optional<SuitePart> part;
 
   bool has_fault() const;
+
+  /// The ranked results, best first, and then the others in their own order.
+  std::vector<const ImplementationResult*> by_rank() const;
+};
+
+/// A suite's time: each case's time by its count.
+struct SuiteTotal {
+  struct Entry {
+    std::string impl;
+    size_t cases_ok = 0;
+    std::optional<Seconds> time;  ///< Only if it ran every case.
+    std::optional<Speedup> speedup;
+  };
+
+  std::optional<std::string> dtype;  ///< Absent if the cases differ in type.
+  size_t cases = 0;
+  int64_t calls = 0;
+  std::optional<std::string> baseline;
+  std::optional<Seconds> best_time;  ///< With the fastest implementation for each case.
+  std::vector<Entry> entries;
 };
 
 struct CompareResult {
@@ -104,6 +156,8 @@ struct CompareResult {
   size_t cases_not_run = 0;  ///< Left when a fault or an interruption ended the run.
   bool interrupted = false;
   std::vector<std::string> warnings;
+  std::optional<Metric> metric;  ///< Present if the results are ranked.
+  std::vector<SuiteTotal> totals;
 
   bool has_fault() const;
 };

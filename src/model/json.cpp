@@ -51,6 +51,14 @@ Json json_of(const ImplementationResult& result) {
   Json json{{"impl", result.impl}, {"status", name_of(result.status)}};
   if (!result.message.empty()) json["message"] = result.message;
   if (!result.parameters.empty()) json["parameters"] = result.parameters;
+  if (result.instance) {
+    json["block_shape"] = result.instance->block_shape;
+    json["default"] = result.instance->is_default;
+  }
+  if (result.rank) {
+    json["rank"] = result.rank->place;
+    json["tied"] = result.rank->tied;
+  }
   if (result.timing) add_timing(json, *result.timing);
   if (result.throughput) {
     json["tflops"] = result.throughput->tflops;
@@ -65,10 +73,48 @@ Json json_of(const ImplementationResult& result) {
   return json;
 }
 
+Json json_of(const TensorFacts& tensor) {
+  return {{"name", tensor.name},
+          {"dtype", tensor.dtype},
+          {"shape", tensor.shape},
+          {"bytes", tensor.bytes}};
+}
+
+Json json_of(const SuiteTotal::Entry& entry) {
+  Json json{{"impl", entry.impl}, {"cases_ok", entry.cases_ok}};
+  if (entry.time) json["total_ms"] = milliseconds(*entry.time);
+  if (entry.speedup) add_speedup(json, *entry.speedup);
+  return json;
+}
+
+template <typename Item>
+Json list_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+Json json_of(const SuiteTotal& total) {
+  Json json{
+      {"dtype", nullptr}, {"cases", total.cases}, {"calls", total.calls}, {"baseline", nullptr}};
+  set_if_present(json, "dtype", total.dtype);
+  set_if_present(json, "baseline", total.baseline);
+  if (total.best_time) json["best_per_case_ms"] = milliseconds(*total.best_time);
+  json["results"] = list_of(total.entries);
+  return json;
+}
+
 Json json_of(const CaseResult& result) {
   Json json{{"op", result.op},       {"shape", result.shape}, {"dtype", result.dtype},
             {"flops", result.flops}, {"bytes", result.bytes}, {"baseline", nullptr}};
   set_if_present(json, "baseline", result.baseline);
+  if (result.part) {
+    if (!result.part->name.empty()) json["name"] = result.part->name;
+    json["count"] = result.part->count;
+  }
+  json["attributes"] = result.attributes;
+  json["inputs"] = list_of(result.inputs);
+  json["outputs"] = list_of(result.outputs);
   if (result.lead) {
     json["lead"] = {{"fastest", result.lead->fastest}, {"runner_up", result.lead->runner_up}};
     add_speedup(json["lead"], result.lead->speedup);
@@ -81,8 +127,7 @@ Json json_of(const CaseResult& result) {
                     {"total_s", result.effort.total.count()},
                     {"calls_s", result.effort.in_calls.count()},
                     {"checks_s", result.effort.in_checks.count()}};
-  json["results"] = Json::array();
-  for (const ImplementationResult& one : result.results) json["results"].push_back(json_of(one));
+  json["results"] = list_of(result.results);
   return json;
 }
 
@@ -105,6 +150,8 @@ std::string to_json(const CompareResult& result) {
             {"cases_not_run", result.cases_not_run},
             {"cases", Json::array()}};
   for (const CaseResult& one : result.cases) json["cases"].push_back(json_of(one));
+  if (result.metric) json["settings"]["metric"] = name_of(*result.metric);
+  for (const SuiteTotal& total : result.totals) json["totals"].push_back(json_of(total));
   return as_document(json);
 }
 
@@ -115,6 +162,9 @@ std::string to_json(const Catalog& catalog) {
                                  {"summary", op.summary},
                                  {"shape", op.shape_syntax},
                                  {"dtypes", op.dtypes}});
+  }
+  for (const Catalog::Suite& suite : catalog.suites) {
+    json["suites"].push_back({{"name", suite.name}, {"summary", suite.summary}});
   }
   for (const Catalog::Backend& backend : catalog.backends) {
     json["backends"].push_back({{"name", backend.name},

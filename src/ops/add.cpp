@@ -1,5 +1,4 @@
-#include "base/error.h"
-#include "base/text.h"
+#include "ops/add_shape.h"
 #include "ops/builtin.h"
 #include "ops/tolerance.h"
 
@@ -10,7 +9,7 @@ Signature add_signature(const Shape& a, const Shape& b, DType dtype) {
   const Shape sum = broadcast_shapes(a, b);
   return {
       .op = "add",
-      .shape = a == b ? format_shape(a) : format_shape(a) + "+" + format_shape(b),
+      .shape = AddShape{a, b}.text(),
       .dtype = dtype,
       .inputs = {TensorSpec::row_major("a", dtype, a), TensorSpec::row_major("b", dtype, b)},
       .outputs = {TensorSpec::row_major("c", dtype, sum)},
@@ -51,9 +50,8 @@ class Add : public Problem {
 };
 
 std::unique_ptr<Problem> parse_add(std::string_view text, DType dtype) {
-  const std::vector<std::string> operands = split(text, '+');
-  if (operands.size() > 2) throw InputError("add has two operands");
-  return std::make_unique<Add>(parse_shape(operands.front()), parse_shape(operands.back()), dtype);
+  const AddShape shape = AddShape::parse(text);
+  return std::make_unique<Add>(shape.a, shape.b, dtype);
 }
 
 }  // namespace
@@ -64,6 +62,7 @@ Operator add_operator() {
       .summary = "c = a + b, with broadcasting",
       .shape_syntax = "1024x1024 (any rank), or 8x512x768+768 to broadcast",
       .default_shapes = {"32x32", "256x256", "1024x1024"},
+      .dtypes = {DType::kFloat32, DType::kFloat16, DType::kBFloat16},
       .parse = parse_add,
   };
 }

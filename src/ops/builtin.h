@@ -6,5 +6,7 @@ namespace opgauge {
 
 Operator add_operator();
 Operator matmul_operator();
+Operator conv2d_operator();
+Operator pool_operator(int rank);
 
 }  // namespace opgauge

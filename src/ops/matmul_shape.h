@@ -4,7 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "tensor/dtype.h"
+
 namespace opgauge {
+
+/// The type of a matmul's result and bias, for inputs of `dtype`.
+constexpr DType product_type_of(DType dtype) {
+  if (dtype == DType::kInt8) return DType::kInt32;
+  return size_of(dtype) == 1 ? DType::kBFloat16 : dtype;
+}
 
 /// c[batch][m][n] = a[batch][m][k] · b[batch][k][n] + bias[n].
 struct MatmulShape {

@@ -14,9 +14,12 @@ struct Operator {
   std::string summary;
   std::string shape_syntax;
   std::vector<std::string> default_shapes;
+  std::vector<DType> dtypes;  ///< Of its inputs.
 
   /// Throws InputError for a shape that it cannot read.
   std::unique_ptr<Problem> (*parse)(std::string_view shape, DType dtype);
+
+  std::vector<std::string> dtype_names() const;
 };
 
 const std::vector<Operator>& operators();
@@ -24,7 +27,7 @@ const std::vector<Operator>& operators();
 /// Throws InputError, suggesting the nearest name.
 const Operator& find_operator(std::string_view name);
 
-/// Throws InputError, naming the operator, the shape and the right syntax.
+/// Throws InputError, naming the operator, the shape or type, and what it takes.
 std::unique_ptr<Problem> make_problem(const Operator& op, std::string_view shape, DType dtype);
 
 }  // namespace opgauge

@@ -5,6 +5,12 @@
 
 namespace opgauge {
 
+Settings Signature::attributes_with_shape() const {
+  Settings all = attributes;
+  all["shape"] = shape;
+  return all;
+}
+
 double Signature::bytes() const {
   double total = 0;
   for (const TensorSpec& tensor : inputs) total += static_cast<double>(tensor.bytes());

@@ -19,6 +19,9 @@ struct Signature {
   Settings attributes;
   double flops = 0;
 
+  /// As a plugin is told them.
+  Settings attributes_with_shape() const;
+
   /// The least that must move: every input and output once.
   double bytes() const;
 };

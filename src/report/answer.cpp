@@ -30,7 +30,46 @@ std::string lead_clause(const Lead& lead) {
                      interval);
 }
 
-std::vector<std::string> speed_clauses(const CaseResult& result) {
+std::string rank_clause(const CaseResult& result, Metric metric) {
+  constexpr size_t kMostNamed = 3;
+  std::vector<std::string> names;
+  std::string figure;
+  for (const ImplementationResult* one : result.by_rank()) {
+    if (!one->rank || one->rank->place > 1 || !one->timing || !one->throughput) break;
+    names.push_back(one->impl);
+    if (!figure.empty()) continue;
+    figure = std::array{
+        format_time(one->timing->median), format_figure(one->throughput->tflops) + " TFLOP/s",
+        format_figure(one->throughput->bandwidth_gbs) + " GB/s"}[static_cast<size_t>(metric)];
+  }
+  const size_t count = names.size();
+  if (count > kMostNamed + 1) {
+    names.resize(kMostNamed);
+    names.push_back(fmt::format("{} more", count - kMostNamed));
+  }
+  return fmt::format("{} {} by {}, at {}", join_with_and(names),
+                     count == 1 ? "ranks first" : "tie for first", name_of(metric), figure);
+}
+
+/// Only the implementations that ran every case have a total.
+std::string total_sentence(const SuiteTotal& total, bool names_type) {
+  constexpr size_t kMostNamed = 3;
+  std::vector<std::pair<Seconds, std::string>> clauses;
+  for (const SuiteTotal::Entry& entry : total.entries) {
+    if (entry.time) clauses.emplace_back(*entry.time, entry.impl);
+  }
+  if (clauses.empty()) return "";
+  std::ranges::sort(clauses);
+  clauses.resize(std::min(clauses.size(), kMostNamed));
+  std::vector<std::string> texts;
+  texts.reserve(clauses.size());
+  for (const auto& [time, impl] : clauses)
+    texts.push_back(fmt::format("{} with {}", format_time(time), impl));
+  return fmt::format(" In total{}: {}.", names_type ? ", in " + total.dtype.value_or("") : "",
+                     join(texts, ", "));
+}
+
+std::vector<std::string> speed_clauses(const CaseResult& result, std::optional<Metric> metric) {
   std::vector<std::string> clauses;
   for (const ImplementationResult& one : result.results) {
     if (!one.timing) continue;
@@ -41,7 +80,8 @@ std::vector<std::string> speed_clauses(const CaseResult& result) {
           fmt::format("{} is right and takes {}", one.impl, format_time(one.timing->median)));
     }
   }
-  if (result.lead) clauses.push_back(lead_clause(*result.lead));
+  if (result.lead)
+    clauses.push_back(metric ? rank_clause(result, *metric) : lead_clause(*result.lead));
   return clauses;
 }
 
@@ -79,18 +119,18 @@ std::string sentence_of(const std::vector<std::string>& clauses) {
 
 }  // namespace
 
-std::string answer(const CaseResult& result) {
+std::string answer(const CaseResult& result, std::optional<Metric> metric) {
   std::vector<std::string> clauses;
   for (const ImplementationResult& one : result.results) {
     if (is_fault(one.status)) clauses.push_back(fault_clause(one));
   }
-  std::ranges::move(speed_clauses(result), std::back_inserter(clauses));
+  std::ranges::move(speed_clauses(result, metric), std::back_inserter(clauses));
   return sentence_of(clauses);
 }
 
 std::string answer(const CompareResult& result) {
   if (result.cases.empty()) return "No case was finished.";
-  if (result.cases.size() == 1) return answer(result.cases.front());
+  if (result.cases.size() == 1) return answer(result.cases.front(), result.metric);
   Tally faults;
   Tally wins;
   Tally others;
@@ -109,7 +149,10 @@ std::string answer(const CompareResult& result) {
   }
   std::vector<std::string> clauses;
   for (Tally* tally : {&faults, &wins, &others}) tally->append_to(clauses, result.cases.size());
-  return sentence_of(clauses);
+  std::string text = sentence_of(clauses);
+  for (const SuiteTotal& total : result.totals)
+    text += total_sentence(total, result.totals.size() > 1);
+  return text;
 }
 
 }  // namespace opgauge

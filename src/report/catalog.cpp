@@ -17,6 +17,14 @@ Grid operators_grid(const Catalog& catalog) {
   return grid;
 }
 
+Grid suites_grid(const Catalog& catalog) {
+  Grid grid{{{"suite"}, {"runs"}}};
+  for (const Catalog::Suite& suite : catalog.suites) {
+    grid.rows.push_back({{suite.name, Style::kBold}, {suite.summary}});
+  }
+  return grid;
+}
+
 Grid::Cell availability(const Catalog::Backend& backend) {
   if (backend.available) return {"available", Style::kGood};
   return {"unavailable", Style::kCaution};
@@ -40,11 +48,13 @@ std::string render_text(const Catalog& catalog, bool colour) {
     text += fmt::format("{:12}types: {}\n{:12}shape: {}\n", "", join(op.dtypes, ", "), "",
                         op.shape_syntax);
   }
-  return text + "\nBack ends\n" + backends_grid(catalog).aligned(colour);
+  return text + "\nSuites\n" + suites_grid(catalog).aligned(colour) + "\nBack ends\n" +
+         backends_grid(catalog).aligned(colour);
 }
 
 std::string render_markdown(const Catalog& catalog, bool /*colour*/) {
-  return operators_grid(catalog).markdown() + "\n" + backends_grid(catalog).markdown();
+  return operators_grid(catalog).markdown() + "\n" + suites_grid(catalog).markdown() + "\n" +
+         backends_grid(catalog).markdown();
 }
 
 std::string render_csv(const Catalog& catalog, bool /*colour*/) {
@@ -54,6 +64,9 @@ std::string render_csv(const Catalog& catalog, bool /*colour*/) {
   }
   for (const Catalog::Backend& backend : catalog.backends) {
     grid.rows.push_back({{"backend"}, {backend.name}, availability(backend), {backend.detail}});
+  }
+  for (const Catalog::Suite& suite : catalog.suites) {
+    grid.rows.push_back({{"suite"}, {suite.name}, {"available"}, {suite.summary}});
   }
   return grid.csv();
 }

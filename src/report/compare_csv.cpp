@@ -1,33 +1,11 @@
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "model/compare_result.h"
-#include "report/grid.h"
+#include "report/named_row.h"
 #include "report/renderers.h"
 
 namespace opgauge {
 namespace {
-
-/// A row that also names its columns, so that the two cannot drift apart.
-class Row {
- public:
-  void text(const char* title, std::string_view value) { add({title}, std::string(value)); }
-
-  void number(const char* title, std::optional<double> value) {
-    add({title, true}, value ? fmt::format("{:.7g}", *value) : "");
-  }
-
-  const std::vector<Grid::Column>& columns() const { return columns_; }
-  const std::vector<Grid::Cell>& cells() const { return cells_; }
-
- private:
-  void add(Grid::Column column, std::string value) {
-    columns_.push_back(std::move(column));
-    cells_.push_back({std::move(value)});
-  }
-
-  std::vector<Grid::Column> columns_;
-  std::vector<Grid::Cell> cells_;
-};
 
 template <typename Owner, typename Member>
 std::optional<double> field(const std::optional<Owner>& owner, Member Owner::* member) {
@@ -39,8 +17,9 @@ std::optional<double> field(const std::optional<Owner>& owner, Member Owner::* m
   }
 }
 
-Row row_of(const CompareResult& run, const CaseResult& one, const ImplementationResult& result) {
-  Row row;
+NamedRow row_of(const CompareResult& run, const CaseResult& one,
+                const ImplementationResult& result) {
+  NamedRow row;
   row.text("op", one.op);
   row.text("shape", one.shape);
   row.text("dtype", one.dtype);
@@ -64,7 +43,7 @@ Row row_of(const CompareResult& run, const CaseResult& one, const Implementation
   row.text("message", result.message);
 
   const Environment& environment = run.environment;
-  const auto library = environment.libraries.find(result.impl);
+  const auto library = environment.libraries.find(result.instance ? "native" : result.impl);
   row.text("library", library != environment.libraries.end() ? library->second : "");
   row.text("cpu", environment.cpu);
   row.number("threads", environment.threads);
@@ -74,7 +53,31 @@ Row row_of(const CompareResult& run, const CaseResult& one, const Implementation
   row.text("rocm", environment.rocm.value_or(""));
   row.text("cuda", environment.cuda.value_or(""));
   row.text("cann", environment.cann.value_or(""));
+  if (run.metric) {
+    row.integer("rank", result.rank ? std::optional(result.rank->place) : std::nullopt);
+    row.text("block_shape", result.instance ? result.instance->block_shape : "");
+  }
+  if (!run.totals.empty()) {
+    row.text("name", one.part ? one.part->name : "");
+    row.integer("count", one.part ? std::optional(one.part->count) : std::nullopt);
+  }
   return row;
+}
+
+/// A suite's total, as a case whose time is that of all its calls.
+void add_total(const CompareResult& run, const SuiteTotal& total, Grid& grid) {
+  const CaseResult whole{.op = "total",
+                         .dtype = total.dtype.value_or(""),
+                         .baseline = total.baseline,
+                         .part = SuitePart{"", total.calls}};
+  const auto time_column =
+      std::ranges::find(grid.columns, "time_ms", &Grid::Column::title) - grid.columns.begin();
+  for (const SuiteTotal::Entry& entry : total.entries) {
+    if (!entry.time) continue;
+    auto& cells = grid.rows.emplace_back(
+        row_of(run, whole, {.impl = entry.impl, .speedup = entry.speedup}).cells());
+    cells[time_column].text = fmt::format("{:.7g}", entry.time->count() * 1e3);
+  }
 }
 
 }  // namespace
@@ -86,6 +89,7 @@ std::string render_csv(const CompareResult& result, bool /*colour*/) {
       grid.rows.push_back(row_of(result, one, entry).cells());
     }
   }
+  for (const SuiteTotal& total : result.totals) add_total(result, total, grid);
   return grid.csv();
 }
 

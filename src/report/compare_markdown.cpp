@@ -25,11 +25,16 @@ std::string render_markdown(const CompareResult& result, bool /*colour*/) {
   for (const std::string& caveat : caveats(result)) text += "\n> " + markdown_text(caveat) + "\n";
   for (const CaseResult& one : result.cases) {
     text += fmt::format("\n### {}\n\n", markdown_text(case_title(one)));
-    if (result.cases.size() > 1) text += fmt::format("*{}*\n\n", markdown_text(answer(one)));
-    text += results_grid(one).markdown();
+    if (result.cases.size() > 1)
+      text += fmt::format("*{}*\n\n", markdown_text(answer(one, result.metric)));
+    text += results_grid(one, result.metric).markdown();
     for (const ImplementationResult& entry : one.results) {
       if (!entry.message.empty()) text += message_block(entry);
     }
+  }
+  for (const SuiteTotal& total : result.totals) {
+    text += fmt::format("\n### {}\n\n{}", markdown_text(total_title(total)),
+                        total_grid(total).markdown());
   }
   text += "\n";
   for (const auto& [name, value] : provenance(result)) {

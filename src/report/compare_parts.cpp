@@ -12,31 +12,44 @@ Style style_of(Verdict verdict) {
   return verdict == Verdict::kSlower ? Style::kCaution : Style::kPlain;
 }
 
-std::vector<Grid::Cell> result_row(const ImplementationResult& result, bool is_baseline) {
-  Grid::Cell verdict{std::string(name_of(Verdict::kUnclear))};
+Grid::Cell verdict_cell(const std::optional<Speedup>& speedup, bool is_baseline) {
+  if (is_baseline) return {"baseline"};
+  const Verdict verdict = speedup ? speedup->verdict : Verdict::kUnclear;
+  return {std::string(name_of(verdict)), style_of(verdict)};
+}
+
+/// The verdict, the speed-up and its interval.
+std::vector<Grid::Cell> comparison(const std::string& impl, const std::optional<Speedup>& speedup,
+                                   bool is_baseline) {
+  const Grid::Cell verdict = verdict_cell(speedup, is_baseline);
+  const bool compared = speedup && !is_baseline;
+  return {{impl},
+          verdict,
+          {compared ? format_ratio(speedup->estimate) : "", verdict.style},
+          {compared ? format_interval(*speedup) : ""}};
+}
+
+std::vector<Grid::Cell> result_row(const ImplementationResult& result, bool is_baseline,
+                                   Metric metric) {
   if (result.status != Status::kOk) {
-    verdict = {std::string(name_of(result.status)),
-               is_fault(result.status) ? Style::kBad : Style::kDim};
-  } else if (is_baseline) {
-    verdict = {"baseline"};
-  } else if (result.speedup) {
-    verdict = {std::string(name_of(result.speedup->verdict)), style_of(result.speedup->verdict)};
+    return {
+        {result.impl},
+        {std::string(name_of(result.status)), is_fault(result.status) ? Style::kBad : Style::kDim}};
   }
-  std::vector<Grid::Cell> row{{result.impl}, verdict};
+  std::vector<Grid::Cell> row = comparison(result.impl, result.speedup, is_baseline);
   if (!result.timing || !result.throughput) return row;
 
-  const bool compared = result.speedup && !is_baseline;
+  const auto stress = [&](Metric own) { return own == metric ? Style::kBold : Style::kPlain; };
   const auto share = result.throughput->roofline_percent;
-  row.insert(row.end(), {
-                            {compared ? format_ratio(result.speedup->estimate) : "", verdict.style},
-                            {compared ? format_interval(*result.speedup) : ""},
-                            {format_time(result.timing->median), Style::kBold},
-                            {format_time(result.timing->minimum)},
-                            {format_time(result.timing->p95)},
-                            {format_figure(result.throughput->tflops)},
-                            {format_figure(result.throughput->bandwidth_gbs)},
-                            {share ? fmt::format("{:.0f}%", *share) : ""},
-                        });
+  row.insert(row.end(),
+             {
+                 {format_time(result.timing->median), stress(Metric::kLatency)},
+                 {format_time(result.timing->minimum)},
+                 {format_time(result.timing->p95)},
+                 {format_figure(result.throughput->tflops), stress(Metric::kTflops)},
+                 {format_figure(result.throughput->bandwidth_gbs), stress(Metric::kBandwidth)},
+                 {share ? fmt::format("{:.0f}%", *share) : ""},
+             });
   return row;
 }
 
@@ -47,10 +60,13 @@ std::string count_of(int64_t count, std::string_view noun) {
 }  // namespace
 
 std::string case_title(const CaseResult& result) {
-  return fmt::format("{} {} {}", result.op, result.shape, result.dtype);
+  std::string title = fmt::format("{} {} {}", result.op, result.shape, result.dtype);
+  if (!result.part) return title;
+  return fmt::format("{} ({}{}{})", title, result.part->name, result.part->name.empty() ? "" : ", ",
+                     count_of(result.part->count, "call"));
 }
 
-Grid results_grid(const CaseResult& result) {
+Grid results_grid(const CaseResult& result, std::optional<Metric> metric) {
   Grid grid{{{"impl"},
              {"verdict"},
              {"speed-up", true},
@@ -61,8 +77,39 @@ Grid results_grid(const CaseResult& result) {
              {"TFLOP/s", true},
              {"GB/s", true},
              {"roofline", true}}};
-  for (const ImplementationResult& one : result.results) {
-    grid.rows.push_back(result_row(one, one.impl == result.baseline));
+  if (metric) grid.columns.insert(grid.columns.begin(), {"rank"});
+  for (const ImplementationResult* one : result.by_rank()) {
+    auto& row = grid.rows.emplace_back(
+        result_row(*one, one->impl == result.baseline, metric.value_or(Metric::kLatency)));
+    if (one->instance && one->instance->is_default) row[0].text += " (default)";
+    if (!metric) continue;
+    row.insert(
+        row.begin(),
+        {one->rank ? fmt::format("{}{}", one->rank->place, one->rank->tied ? " tie" : "") : ""});
+  }
+  return grid;
+}
+
+std::string total_title(const SuiteTotal& total) {
+  return fmt::format("total of {} in {}{}", count_of(total.calls, "call"),
+                     count_of(static_cast<int64_t>(total.cases), "case"),
+                     total.dtype ? ", " + *total.dtype : "");
+}
+
+Grid total_grid(const SuiteTotal& total) {
+  Grid grid{{{"impl"}, {"verdict"}, {"speed-up", true}, {"interval", true}, {"total", true}}};
+  for (const SuiteTotal::Entry& entry : total.entries) {
+    if (entry.time) {
+      grid.rows.push_back(comparison(entry.impl, entry.speedup, entry.impl == total.baseline));
+      grid.rows.back().push_back({format_time(*entry.time), Style::kBold});
+    } else {
+      grid.rows.push_back(
+          {{entry.impl}, {fmt::format("ran {} of {}", entry.cases_ok, total.cases), Style::kDim}});
+    }
+  }
+  if (total.best_time && total.entries.size() > 1) {
+    grid.rows.push_back(
+        {{"best of each case", Style::kDim}, {}, {}, {}, {format_time(*total.best_time)}});
   }
   return grid;
 }

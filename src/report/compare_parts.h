@@ -13,7 +13,11 @@ namespace opgauge {
 /// "matmul 256x256x256 float32".
 std::string case_title(const CaseResult& result);
 
-Grid results_grid(const CaseResult& result);
+/// With a metric, in the order of the ranks.
+Grid results_grid(const CaseResult& result, std::optional<Metric> metric);
+
+std::string total_title(const SuiteTotal& total);
+Grid total_grid(const SuiteTotal& total);
 
 /// What the reader must know before trusting the report: warnings, and cases left out.
 std::vector<std::string> caveats(const CompareResult& result);

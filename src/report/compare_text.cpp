@@ -30,15 +30,33 @@ std::string render_text(const CompareResult& result, bool colour) {
   }
   for (const CaseResult& one : result.cases) {
     text += "\n" + styled(case_title(one), Style::kBold, colour);
-    if (result.cases.size() > 1) text += ": " + styled(answer(one), Style::kPlain, colour);
-    text += "\n" + results_grid(one).aligned(colour);
+    if (result.cases.size() > 1)
+      text += ": " + styled(answer(one, result.metric), Style::kPlain, colour);
+    text += "\n" + results_grid(one, result.metric).aligned(colour);
     for (const ImplementationResult& entry : one.results) {
       if (!entry.message.empty()) text += message_block(entry, colour);
     }
   }
+  for (const SuiteTotal& total : result.totals) {
+    text += "\n" + styled(total_title(total), Style::kBold, colour) + "\n" +
+            total_grid(total).aligned(colour);
+  }
   text += "\n";
   for (const auto& [name, value] : provenance(result)) {
     text += styled(fmt::format("{:<9} {}", name, value), Style::kDim, colour) + "\n";
+  }
+  return text;
+}
+
+std::string render_faults(const CompareResult& result) {
+  std::string text;
+  for (const std::string& caveat : caveats(result)) text += caveat + "\n";
+  for (const CaseResult& one : result.cases) {
+    for (const ImplementationResult& entry : one.results) {
+      if (!is_fault(entry.status)) continue;
+      text += fmt::format("{}: left out as {}\n{}", styled(case_title(one), Style::kPlain, false),
+                          name_of(entry.status), message_block(entry, false));
+    }
   }
   return text;
 }

@@ -26,7 +26,13 @@ const std::vector<Format<Result>>& standard_formats() {
 }  // namespace
 
 const std::vector<Format<CompareResult>>& compare_formats() {
-  return standard_formats<CompareResult>();
+  static const auto table = [] {
+    std::vector<Format<CompareResult>> formats = standard_formats<CompareResult>();
+    formats.push_back({"ck-json", render_ck_json, render_faults});
+    formats.push_back({"ck-csv", render_ck_csv, render_faults});
+    return formats;
+  }();
+  return table;
 }
 
 const std::vector<Format<Catalog>>& catalog_formats() { return standard_formats<Catalog>(); }

@@ -14,6 +14,9 @@ template <typename Result>
 struct Format {
   std::string_view name;
   std::string (*render)(const Result& result, bool colour);
+
+  /// For a format with no room for faults and caveats: those, for standard error.
+  std::string (*left_out)(const Result& result) = nullptr;
 };
 
 const std::vector<Format<CompareResult>>& compare_formats();

@@ -11,15 +11,30 @@ namespace {
 /// Elements per key. Within a block the counter is 32 bits wide, which vectorises.
 constexpr int64_t kBlock = int64_t{1} << 20;
 
+uint32_t scrambled(uint32_t bits) {
+  bits = (bits ^ (bits >> 16)) * 0x7feb352dU;
+  return (bits ^ (bits >> 15)) * 0x846ca68bU;
+}
+
+template <typename T>
+T value_of(uint32_t bits) {
+  const auto whole = static_cast<int32_t>(bits);
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(whole >> (sizeof(T) == 1 ? 24 : 16));
+  } else if constexpr (std::is_same_v<T, double>) {
+    return (whole + static_cast<int32_t>(scrambled(bits) >> 1) * 0x1p-31) * 0x1p-31;
+  } else {
+    return T(static_cast<float>(whole) * 0x1p-31F);
+  }
+}
+
 template <typename T>
 OPGAUGE_VECTORIZED void fill_block(uint64_t key, uint32_t first, uint32_t count, T* destination) {
   const auto step = static_cast<uint32_t>(key) | 1;
   const auto salt = static_cast<uint32_t>(key >> 32);
   uint32_t counter = first * step + salt;
   for (size_t i = 0; i < count; ++i, counter += step) {
-    uint32_t bits = (counter ^ (counter >> 16)) * 0x7feb352dU;
-    bits = (bits ^ (bits >> 15)) * 0x846ca68bU;
-    destination[i] = T(static_cast<float>(static_cast<int32_t>(bits)) * 0x1p-31F);
+    destination[i] = value_of<T>(scrambled(counter));
   }
 }
 

@@ -9,14 +9,18 @@
 
 namespace opgauge {
 
-Shape parse_shape(std::string_view text) {
+std::vector<std::string> split_sizes(std::string_view text) {
   constexpr std::string_view kTimesSign = "×";
   std::string plain = lowercase(text);
   for (size_t at = 0; (at = plain.find(kTimesSign, at)) != std::string::npos;) {
     plain.replace(at, kTimesSign.size(), "x");
   }
+  return split(plain, 'x');
+}
+
+Shape parse_shape(std::string_view text) {
   Shape shape;
-  for (const std::string& piece : split(plain, 'x')) {
+  for (const std::string& piece : split_sizes(text)) {
     const auto size = parse_integer(piece);
     if (!size || *size < 1 || *size > kMostElements) {
       throw InputError(fmt::format("size {} must be a whole number from 1 to 2^56, not '{}'",
@@ -49,11 +53,18 @@ Shape row_major_strides(const Shape& shape) {
   return strides;
 }
 
-Shape coordinates_of(int64_t index, const Shape& shape) {
+TensorSpec TensorSpec::channels_last(std::string name, DType dtype, const Shape& shape) {
+  Shape in_memory = shape;
+  std::rotate(in_memory.begin() + 1, in_memory.begin() + 2, in_memory.end());
+  Shape strides = row_major_strides(in_memory);
+  std::rotate(strides.begin() + 1, strides.end() - 1, strides.end());
+  return {std::move(name), dtype, shape, strides};
+}
+
+Shape TensorSpec::coordinates_of(int64_t index) const {
   Shape coordinates(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    coordinates[axis] = index % shape[axis];
-    index /= shape[axis];
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    coordinates[axis] = index / strides[axis] % shape[axis];
   }
   return coordinates;
 }

@@ -47,6 +47,17 @@ def test_matmul_is_right_everywhere(opgauge, shape):
         assert {one["status"] for one in case["results"]} == {"ok"}, case
 
 
+@pytest.mark.parametrize("shape", ["33x47x300,bias=1", "1x35x50,trans=NT,batch=2"])
+def test_the_other_matmul_types_are_right_everywhere(opgauge, shape):
+    report = opgauge.compare("matmul", "--shape", shape, "--dtype=float64,int8,fp8,e5m2")
+    outputs = [case["outputs"][0]["dtype"] for case in report["cases"]]
+    assert outputs == ["float64", "int32", "bfloat16", "bfloat16"]
+    for case in report["cases"]:
+        for one in case["results"]:
+            declines = (one["impl"], case["dtype"]) == ("onednn", "float64")
+            assert one["status"] == ("unsupported" if declines else "ok"), case
+
+
 @pytest.mark.parametrize("sizes", ["1x37x20", "37x1x20"])
 def test_every_route_of_the_peers_is_right(opgauge, available, sizes):
     routes = {"openblas": ["sgemv", "sgemm"], "onednn": ["matmul", "sgemm"]}

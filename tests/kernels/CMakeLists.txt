@@ -1,4 +1,5 @@
-add_executable(kernel_tests add_test.cpp harness.cpp matmul_test.cpp thread_pool_test.cpp)
+add_executable(kernel_tests
+  add_test.cpp conv_test.cpp harness.cpp matmul_test.cpp pool_test.cpp thread_pool_test.cpp)
 target_link_libraries(kernel_tests PRIVATE opgauge_kernels GTest::gtest_main)
 if(OPGAUGE_KERNELS_ONLY)
   return()

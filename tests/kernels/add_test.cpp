@@ -5,7 +5,6 @@
 
 #include "base/random.h"
 #include "harness.h"
-#include "ops/operators.h"
 
 namespace opgauge::cpu {
 namespace {
@@ -29,12 +28,12 @@ TEST_P(AddKernel, OddShapes) {
     const Shape a = broadcast_from(whole, random);
     const Shape b = broadcast_from(whole, random);
     const DType dtype = kDTypes[random.below(3)].dtype;
-    const Settings parameters{{"threads", std::to_string(random.between(1, 3))},
-                              {"stream", std::to_string(random.below(2))}};
-    ASSERT_TRUE(matches_reference(
-        *make_add(kernels(), a, b, dtype, 3, parameters),
-        *make_problem(find_operator("add"), format_shape(a) + "+" + format_shape(b), dtype), i,
-        i % 3 == 0));
+    const std::string shape = AddShape{a, b}.text();
+    ASSERT_TRUE(is_right("add", shape, dtype, 3,
+                         {{"threads", number(1, 3)}, {"stream", number(0, 1)}}, i % 3 == 0));
+    if (i % 6 == 0) {
+      ASSERT_TRUE(every_instance_is_right("add", shape, dtype));
+    }
   }
 }
 
@@ -49,7 +48,7 @@ TEST_P(AddKernel, RoundsEverySixteenBitValueToNearestEven) {
     b[i] = static_cast<uint16_t>(i ^ (random.next() & 0x8fff));
   }
   const auto check = [&]<typename T>(T, DType dtype) {
-    make_add(kernels(), {kCount}, {kCount}, dtype, 1, {})
+    make_add({kernels(), dtype}, {{kCount}, {kCount}})
         ->run(std::array<const void*, 2>{a.data(), b.data()}, std::array<void*, 1>{c.data()});
     const auto value = [](uint16_t bits) { return static_cast<float>(std::bit_cast<T>(bits)); };
     for (int64_t i = 0; i < kCount; ++i) {

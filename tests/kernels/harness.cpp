@@ -10,6 +10,8 @@
 #include <limits>
 
 #include "base/random.h"
+#include "kernels/cpu/native.h"
+#include "ops/operators.h"
 #include "tensor/random_fill.h"
 
 namespace opgauge::cpu {
@@ -51,10 +53,13 @@ class FencedBuffer {
 void plant_specials(const TensorSpec& spec, void* data, Random& random) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
   for (const float special : {kInfinity, -kInfinity, std::numeric_limits<float>::quiet_NaN()}) {
-    visit(spec.dtype, [&]<typename T>(T) {
-      static_cast<T*>(data)[random.below(spec.elements())] = T(special);
-    });
+    store_element(spec.dtype, data, random.below(spec.elements()), special);
   }
+}
+
+/// Whether padding times an infinite weight gives NaN differs among libraries, and among our paths.
+bool takes_specials(const TensorSpec& spec) {
+  return !is_integer(spec.dtype) && spec.name != "weight";
 }
 
 bool agrees(double value, const Expected& expected) {
@@ -71,7 +76,7 @@ testing::AssertionResult check_once(Kernel& kernel, const Problem& problem, Rand
   for (const TensorSpec& spec : signature.inputs) {
     std::byte* data = buffers.emplace_back(spec.bytes()).data();
     fill_random(spec.dtype, random.next(), {0, spec.elements()}, data);
-    if (specials) plant_specials(spec, data, random);
+    if (specials && takes_specials(spec)) plant_specials(spec, data, random);
     inputs.push_back(data);
   }
   std::vector<void*> outputs;
@@ -96,26 +101,6 @@ testing::AssertionResult check_once(Kernel& kernel, const Problem& problem, Rand
   return testing::AssertionFailure() << "wrote before a tensor";
 }
 
-}  // namespace
-
-std::vector<Target> all_targets() {
-  std::vector<Target> targets;
-  for (const Isa isa :
-       {Isa::kPortable, Isa::kNeon, Isa::kAvx2, Isa::kAvx512, Isa::kAvx512Bf16, Isa::kAmx}) {
-    if (cpu_supports(isa)) targets.push_back({std::string(name_of(isa)), kernels_for(isa)});
-  }
-#if defined(OPGAUGE_EMULATED_ISA)
-  targets.push_back({"emulated_avx512", kEmulatedAvx512});
-  for (const auto& [isa, pairs] :
-       {std::pair{Isa::kAvx512Bf16, &kEmulatedAvx512Pairs}, {Isa::kAmx, &kEmulatedAmxPairs}}) {
-    targets.push_back({"emulated_" + std::string(name_of(isa)), kEmulatedAvx512});
-    targets.back().kernels.isa = isa;
-    targets.back().kernels.pairs = pairs;
-  }
-#endif
-  return targets;
-}
-
 testing::AssertionResult matches_reference(Kernel& kernel, const Problem& problem, uint64_t seed,
                                            bool specials) {
   Random random(seed);
@@ -126,6 +111,58 @@ testing::AssertionResult matches_reference(Kernel& kernel, const Problem& proble
   result << " in " << problem.signature().shape << " " << info(problem.signature().dtype).name;
   for (const auto& [name, value] : kernel.parameters()) result << " " << name << "=" << value;
   return result;
+}
+
+}  // namespace
+
+std::vector<Target> all_targets(bool with_pairs) {
+  std::vector<Target> targets;
+  for (const Isa isa :
+       {Isa::kPortable, Isa::kNeon, Isa::kAvx2, Isa::kAvx512, Isa::kAvx512Bf16, Isa::kAmx}) {
+    if (!with_pairs && isa > Isa::kAvx512) break;
+    if (cpu_supports(isa)) targets.push_back({std::string(name_of(isa)), kernels_for(isa)});
+  }
+#if defined(OPGAUGE_EMULATED_ISA)
+  targets.push_back({"emulated_avx512", kEmulatedAvx512});
+  if (!with_pairs) return targets;
+  for (const auto& [isa, pairs] :
+       {std::pair{Isa::kAvx512Bf16, &kEmulatedAvx512Pairs}, {Isa::kAmx, &kEmulatedAmxPairs}}) {
+    targets.push_back({"emulated_" + std::string(name_of(isa)), kEmulatedAvx512});
+    targets.back().kernels.isa = isa;
+    targets.back().kernels.bfloat16_pairs = pairs;
+  }
+#endif
+  return targets;
+}
+
+testing::AssertionResult KernelTest::is_right(std::string_view op, const std::string& shape,
+                                              DType dtype, int threads, const Settings& parameters,
+                                              bool specials) {
+  const auto problem = make_problem(find_operator(op), shape, dtype);
+  return matches_reference(
+      *make_kernel(op, problem->signature().shape, {kernels(), dtype, threads, parameters}),
+      *problem, random_.next(), specials);
+}
+
+testing::AssertionResult KernelTest::every_instance_is_right(std::string_view op,
+                                                             const std::string& shape,
+                                                             DType dtype) {
+  const int threads = static_cast<int>(random_.between(1, 3));
+  const KernelRequest request{kernels(), dtype, threads};
+  const std::vector<Instance> instances = instances_of(op, shape, request);
+  if (instances.size() < 2) return testing::AssertionFailure() << "no family for " << shape;
+  const Settings chosen = make_kernel(op, shape, request)->parameters();
+  if (make_kernel(op, shape, {kernels(), dtype, threads, {{"instance", instances[0].name()}}})
+              ->parameters() != chosen ||
+      make_kernel(op, shape, {kernels(), dtype, threads, chosen})->parameters() != chosen) {
+    return testing::AssertionFailure()
+           << "neither its first instance nor its parameters may change " << shape;
+  }
+  for (const Instance& instance : instances) {
+    auto result = is_right(op, shape, dtype, threads, {{"instance", instance.name()}}, true);
+    if (!result) return result;
+  }
+  return testing::AssertionSuccess();
 }
 
 }  // namespace opgauge::cpu

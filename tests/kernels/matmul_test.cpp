@@ -1,5 +1,9 @@
 #include "kernels/cpu/matmul/matmul.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include "base/error.h"
 #include "base/random.h"
 #include "harness.h"
@@ -12,30 +16,19 @@ class MatmulKernel : public KernelTest {
  protected:
   testing::AssertionResult is_right(const MatmulShape& shape, DType dtype, int threads,
                                     const Settings& parameters = {}, bool specials = false) {
-    return matches_reference(*make_matmul(kernels(), shape, dtype, threads, parameters),
-                             *make_problem(find_operator("matmul"), shape.text(), dtype),
-                             random_.next(), specials);
+    return KernelTest::is_right("matmul", shape.text(), dtype, threads, parameters, specials);
   }
-
-  /// Mostly small, since that is where the edges are.
-  int64_t odd_size() {
-    return random_.between(1, std::array{1, 4, 20, 20, 70, 140}[random_.below(6)]);
-  }
-  bool coin() { return random_.below(2) == 1; }
 
   MatmulShape odd_shape() {
-    return {odd_size(), odd_size(), odd_size(), random_.below(4) == 0 ? 3 : 1,
-            coin(),     coin(),     coin()};
+    const auto size = [&] { return random_.between(1, one_of(std::array{1, 4, 20, 20, 70, 140})); };
+    return {size(), size(), size(), random_.below(4) == 0 ? 3 : 1, coin(), coin(), coin()};
   }
 
-  /// The sets with pairs differ from their base only in bfloat16.
-  DType any_dtype() {
-    return kernels().pairs != nullptr ? DType::kBFloat16 : kDTypes[random_.below(3)].dtype;
+  static std::vector<DType> dtypes() {
+    if (kernels().bfloat16_pairs != nullptr) return {DType::kBFloat16};
+    return find_operator("matmul").dtypes;
   }
-
-  std::string number(int64_t least, int64_t most) {
-    return std::to_string(random_.between(least, most));
-  }
+  DType any_dtype() { return one_of(dtypes()); }
 
   Settings odd_parameters(const MatmulShape& shape, DType dtype) {
     Settings parameters{{"mc", number(1, 40)},
@@ -46,23 +39,22 @@ class MatmulKernel : public KernelTest {
     for (const char* split : {"threads_batch", "threads_m", "threads_n", "threads_k"}) {
       parameters[split] = random_.below(4) == 0 ? "2" : "1";
     }
-    if (kernels().pairs != nullptr) {
+    if (const PairKernels* pairs = kernels().pairs(dtype);
+        pairs != nullptr && (dtype != DType::kInt8 || coin())) {
       parameters["path"] = "pairs";
-      if (coin()) parameters["mr"] = number(1, kernels().pairs->rows);
+      if (coin()) parameters["mr"] = number(1, pairs->rows);
     } else if (random_.below(4) == 0 && (shape.transpose_b || !shape.transpose_a)) {
       parameters.insert({{"path", "dots"}, {"mr", number(1, kMostDotRows)}});
     } else {
       const int64_t vectors = random_.between(1, kMostTileVectors);
-      const auto& strips = kernels().of(dtype).strips[vectors - 1];
+      const auto& strips = kernels().of(sum_type_of(dtype)).packed_strips[vectors - 1];
       parameters.insert(
           {{"path", "tiles"},
-           {"nr", std::to_string(vectors * kernels().lanes)},
+           {"nr", std::to_string(vectors * kernels().of(dtype).lanes)},
            {"mr", number(1, kMostTileRows - std::count(strips.begin(), strips.end(), nullptr))}});
     }
     return parameters;
   }
-
-  Random random_{2026};
 };
 
 TEST_P(MatmulKernel, OddShapes) {
@@ -82,14 +74,13 @@ TEST_P(MatmulKernel, AnyParameters) {
 }
 
 TEST_P(MatmulKernel, EveryTile) {
-  for (const DTypeInfo& type : kDTypes) {
+  for (const DType dtype : dtypes()) {
     for (int64_t vectors = 1; vectors <= kMostTileVectors; ++vectors) {
-      const auto& strips = kernels().of(type.dtype).strips[vectors - 1];
+      const auto& strips = kernels().of(sum_type_of(dtype)).packed_strips[vectors - 1];
       for (int64_t rows = 1; rows <= kMostTileRows && strips[rows - 1] != nullptr; ++rows) {
-        const int64_t width = vectors * kernels().lanes;
+        const int64_t width = vectors * kernels().of(dtype).lanes;
         for (const char* packing : {"none", "fused"}) {
-          EXPECT_TRUE(is_right({.m = 2 * rows, .n = 3 * width - 1, .k = 11, .bias = true},
-                               type.dtype, 1,
+          EXPECT_TRUE(is_right({.m = 2 * rows, .n = 3 * width - 1, .k = 11, .bias = true}, dtype, 1,
                                {{"path", "tiles"},
                                 {"mr", std::to_string(rows)},
                                 {"nr", std::to_string(width)},
@@ -97,6 +88,41 @@ TEST_P(MatmulKernel, EveryTile) {
                                 {"pack_b", packing}}));
         }
       }
+    }
+  }
+}
+
+TEST_P(MatmulKernel, EveryInstance) {
+  for (int i = 0; i < 35; ++i) {
+    ASSERT_TRUE(
+        every_instance_is_right("matmul", odd_shape().text(), dtypes()[i % dtypes().size()]));
+  }
+}
+
+TEST_P(MatmulKernel, WidensEveryEightBitValue) {
+  std::array<uint8_t, 256> codes{};
+  std::iota(codes.begin(), codes.end(), 0);
+  for (const DType dtype : {DType::kFloat8E4M3, DType::kFloat8E5M2, DType::kInt8}) {
+    std::array<float, 256> wide{};
+    kernels().of(dtype).widen({codes.data(), 0, 1, 256}, wide.data(), 0);
+    for (const uint8_t code : codes) {
+      const double right = load_element(dtype, codes.data(), code);
+      const double value = load_element(sum_type_of(dtype), wide.data(), code);
+      ASSERT_TRUE(value == right || (std::isnan(value) && std::isnan(right))) << int{code};
+    }
+  }
+}
+
+TEST_P(MatmulKernel, Int8IsExactAtItsExtremes) {
+  const MatmulShape shape{.m = 7, .n = 17, .k = 2051};
+  const std::vector<int8_t> lowest(shape.n * shape.k, -128);
+  const std::vector<int8_t> highest(shape.m * shape.k, 127);
+  for (const Instance& instance : matmul_family({kernels(), DType::kInt8}, shape).instances) {
+    for (const auto* a : {lowest.data(), highest.data()}) {
+      std::vector<int32_t> c(shape.m * shape.n);
+      make_matmul({kernels(), DType::kInt8, 1, instance.parameters}, shape)
+          ->run(std::array<const void*, 2>{a, lowest.data()}, std::array<void*, 1>{c.data()});
+      EXPECT_EQ(std::ranges::count(c, shape.k * -128 * *a), std::ssize(c)) << instance.name();
     }
   }
 }
@@ -113,8 +139,8 @@ TEST_P(MatmulKernel, ItsParametersReproduceIt) {
   for (int i = 0; i < 100; ++i) {
     const MatmulShape shape = odd_shape();
     const DType dtype = any_dtype();
-    const Settings chosen = make_matmul(kernels(), shape, dtype, 4, {})->parameters();
-    EXPECT_EQ(make_matmul(kernels(), shape, dtype, 4, chosen)->parameters(), chosen)
+    const Settings chosen = make_matmul({kernels(), dtype, 4}, shape)->parameters();
+    EXPECT_EQ(make_matmul({kernels(), dtype, 4, chosen}, shape)->parameters(), chosen)
         << shape.text();
   }
 }
@@ -128,12 +154,12 @@ TEST_P(MatmulKernel, RefusesParametersThatCannotWork) {
                                                    {{"path", "dots"}},
                                                    {{"path", "pairs"}},
                                                    {{"threads_m", "2"}, {"threads_n", "2"}}}) {
-    EXPECT_THROW(make_matmul(kernels(), shape, DType::kFloat32, 2, bad), InputError)
+    EXPECT_THROW(make_matmul({kernels(), DType::kFloat32, 2, bad}, shape), InputError)
         << bad.begin()->first;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, MatmulKernel, testing::ValuesIn(all_targets()), target_name);
+INSTANTIATE_TEST_SUITE_P(, MatmulKernel, testing::ValuesIn(all_targets(true)), target_name);
 
 }  // namespace
 }  // namespace opgauge::cpu

@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
+#include "ops/matmul_shape.h"
 #include "support/scripted_race.h"
 
 namespace opgauge {
@@ -33,7 +35,7 @@ float sum_one(const Summation& how, const T* row, const T* column, int64_t k, in
     const int64_t p = how.order == Summation::Order::kBackward ? k - 1 - step : step;
     float& sum = lanes[how.order == Summation::Order::kEightLanes ? p % 8 : 0];
     sum += read(row[p]) * read(column[p * stride]);
-    if (how.narrow_sums) sum = static_cast<float>(T(sum));
+    if (how.narrow_sums) sum = value_as<float>(value_as<T>(std::clamp(sum, -128.0F, 127.0F)));
   }
   float total = 0;
   for (const float lane : lanes) total += lane;
@@ -48,8 +50,8 @@ Status judge_matmul(const Summation& how, int64_t k, DType dtype) {
       const auto* a = static_cast<const T*>(moment.call.inputs[0].data);
       const auto* b = static_cast<const T*>(moment.call.inputs[1].data);
       for (int64_t i = 0; i < kSide * kSide; ++i) {
-        static_cast<T*>(moment.call.outputs[0].data)[i] =
-            T(sum_one(how, a + i / kSide * k, b + i % kSide, k, kSide));
+        store_element(product_type_of(dtype), moment.call.outputs[0].data, i,
+                      sum_one(how, a + i / kSide * k, b + i % kSide, k, kSide));
       }
     });
     return 1s;  // So that a race is only a dozen calls.
@@ -61,7 +63,7 @@ constexpr std::array<int64_t, 6> kDepths{1, 4, 32, 1024, 8192, 65536};
 
 TEST(Tolerance, PassesAFloat32SumInAnyOrder) {
   using enum Summation::Order;
-  for (const DTypeInfo& type : kDTypes) {
+  for (const DTypeInfo& type : std::span(kDTypes).first(3)) {
     for (const int64_t k : kDepths) {
       for (const auto order : {kForward, kBackward, kEightLanes}) {
         EXPECT_EQ(judge_matmul({order}, k, type.dtype), Status::kOk) << type.name << " " << k;
@@ -71,7 +73,7 @@ TEST(Tolerance, PassesAFloat32SumInAnyOrder) {
 }
 
 TEST(Tolerance, FailsADroppedTerm) {
-  for (const DTypeInfo& type : kDTypes) {
+  for (const DTypeInfo& type : std::span(kDTypes).first(3)) {
     for (const int64_t k : kDepths) {
       EXPECT_EQ(judge_matmul({.drops_last_term = true}, k, type.dtype), Status::kWrong)
           << type.name << " " << k;
@@ -83,6 +85,37 @@ TEST(Tolerance, FailsTenBitInputsPosingAsFloat32) {
   for (const int64_t k : kDepths) {
     EXPECT_EQ(judge_matmul({.ten_bit_inputs = true}, k, DType::kFloat32), Status::kWrong) << k;
   }
+}
+
+TEST(Tolerance, FailsFloat32PosingAsFloat64) {
+  for (const int64_t k : kDepths)
+    EXPECT_EQ(judge_matmul({}, k, DType::kFloat64), Status::kWrong) << k;
+}
+
+TEST(Tolerance, JudgesEightBitInputsByTheirWideResult) {
+  for (const DType dtype : {DType::kFloat8E4M3, DType::kFloat8E5M2, DType::kInt8}) {
+    EXPECT_EQ(judge_matmul({}, 300, dtype), Status::kOk);
+    EXPECT_EQ(judge_matmul({.drops_last_term = true}, 300, dtype), Status::kWrong);
+    EXPECT_EQ(judge_matmul({.narrow_sums = true}, 2, dtype), Status::kWrong);
+  }
+}
+
+TEST(Checker, TellsAnIntegerThatIsMinusOneFromPoison) {
+  const auto judge = [](int64_t skipped_after) {
+    ScriptedRace race;
+    race.enter("kernel", [&](const Moment& moment) {
+      const auto* a = static_cast<const int8_t*>(moment.call.inputs[0].data);
+      const auto* b = static_cast<const int8_t*>(moment.call.inputs[1].data);
+      for (int64_t i = moment.calls < skipped_after ? 0 : 1; i < 512 * 512; ++i) {
+        static_cast<int32_t*>(moment.call.outputs[0].data)[i] = a[i / 512] * b[i % 512];
+      }
+      return 1s;
+    });
+    return race.run("matmul", "512x512x1", DType::kInt8).results[0];
+  };
+  EXPECT_EQ(judge(1000).status, Status::kOk);
+  EXPECT_THAT(judge(1).message,
+              HasSubstr("never written, or were read before being written; the first is c[0, 0]"));
 }
 
 TEST(Tolerance, FailsSumsKeptInSixteenBits) {

@@ -12,10 +12,10 @@ namespace {
 constexpr int kRowMajor = 101;
 constexpr int transposed(bool is) { return is ? 112 : 111; }
 
-using Gemm = void(int, int, int, int, int, int, float, const void*, int, const void*, int, float,
-                  float*, int);
-using Gemv = void(int, int, int, int, float, const float*, int, const float*, int, float, float*,
-                  int);
+template <typename T>
+using Gemm = void(int, int, int, int, int, int, T, const void*, int, const void*, int, T, T*, int);
+template <typename T>
+using Gemv = void(int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
 using Copy = void(int, const float*, int, float*, int);
 using Axpy = void(int, float, const float*, int, float*, int);
 using VectorAdd = void(int, const float*, const float*, float*);
@@ -25,31 +25,35 @@ int as_int(int64_t size) {
   return static_cast<int>(size);
 }
 
-void call_gemm(Gemm* gemm, const MatmulShape& s, const void* a, const void* b, float beta,
-               float* c) {
+template <typename T>
+void call_gemm(Gemm<T>* gemm, const MatmulShape& s, const void* a, const void* b, T beta, T* c) {
   gemm(kRowMajor, transposed(s.transpose_a), transposed(s.transpose_b), as_int(s.m), as_int(s.n),
        as_int(s.k), 1, a, as_int(s.lda()), b, as_int(s.ldb()), beta, c, as_int(s.n));
 }
 
-std::unique_ptr<Runner> sgemm(const Library& library, const opgauge_call& call) {
-  return make_gemm_loop(call, [gemm = library.require<Gemm>("cblas_sgemm")](
-                                  const MatmulShape& s, const float* a, const float* b, float beta,
-                                  float* c) { call_gemm(gemm, s, a, b, beta, c); });
+template <typename T>
+std::unique_ptr<Runner> gemm_route(const Library& library, const char* name,
+                                   const opgauge_call& call) {
+  return make_gemm_loop<T>(call, [gemm = library.require<Gemm<T>>(name)](
+                                     const MatmulShape& s, const T* a, const T* b, T beta, T* c) {
+    call_gemm(gemm, s, a, b, beta, c);
+  });
 }
 
-std::unique_ptr<Runner> sgemv(const Library& library, const opgauge_call& call) {
+template <typename T>
+std::unique_ptr<Runner> gemv_route(const Library& library, const char* name,
+                                   const opgauge_call& call) {
   const MatmulShape shape = matmul_shape_of(call);
-  if (shape.m != 1 && shape.n != 1) throw Unsupported("sgemv needs m=1 or n=1");
-  return make_gemm_loop(
-      call, [gemv = library.require<Gemv>("cblas_sgemv")](const MatmulShape& s, const float* a,
-                                                          const float* b, float beta, float* c) {
-        const bool matrix_is_b = s.m == 1;
-        const bool depth_first = matrix_is_b ? !s.transpose_b : s.transpose_a;
-        const int outputs = as_int(s.m * s.n);
-        const int columns = depth_first ? outputs : as_int(s.k);
-        gemv(kRowMajor, transposed(depth_first), depth_first ? as_int(s.k) : outputs, columns, 1,
-             matrix_is_b ? b : a, columns, matrix_is_b ? a : b, 1, beta, c, 1);
-      });
+  if (shape.m != 1 && shape.n != 1) throw Unsupported("gemv needs m=1 or n=1");
+  return make_gemm_loop<T>(call, [gemv = library.require<Gemv<T>>(name)](
+                                     const MatmulShape& s, const T* a, const T* b, T beta, T* c) {
+    const bool matrix_is_b = s.m == 1;
+    const bool depth_first = matrix_is_b ? !s.transpose_b : s.transpose_a;
+    const int outputs = as_int(s.m * s.n);
+    const int columns = depth_first ? outputs : as_int(s.k);
+    gemv(kRowMajor, transposed(depth_first), depth_first ? as_int(s.k) : outputs, columns, 1,
+         matrix_is_b ? b : a, columns, matrix_is_b ? a : b, 1, beta, c, 1);
+  });
 }
 
 /// 16-bit inputs to float32 sums, which are then rounded.
@@ -58,7 +62,7 @@ class MixedGemm : public Runner {
   MixedGemm(const Library& library, const opgauge_call& call)
       : s_(matmul_shape_of(call)),
         kernels_(cpu::kernels_for(best_isa()).of(dtype_of(call.outputs[0]))),
-        gemm_(find_gemm(library, dtype_of(call.outputs[0]))),
+        gemm_(find_gemm(library, dtype_of(call.inputs[0]))),
         sums_(s_.m * s_.n) {}
 
   void run(const opgauge_call& call) override {
@@ -68,22 +72,25 @@ class MixedGemm : public Runner {
     for (int64_t item = 0; item < s_.batch; ++item) {
       if (s_.bias) kernels_.widen({call.inputs[2].data, 0, s_.m, s_.n}, sums_.data(), s_.n);
       call_gemm(gemm_, s_, item_of(call.inputs[0], item * s_.m * s_.k),
-                item_of(call.inputs[1], item * s_.k * s_.n), s_.bias ? 1.0F : 0.0F, sums_.data());
+                item_of(call.inputs[1], item * s_.k * s_.n), s_.bias ? 1.0F : 0.0F,
+                sums_.data<float>());
       kernels_.narrow(sums_.data(), item_of(call.outputs[0], item * s_.m * s_.n), s_.m * s_.n);
     }
   }
 
  private:
-  static Gemm* find_gemm(const Library& library, DType dtype) {
-    if (dtype == DType::kFloat32) throw Unsupported("takes only 16-bit types");
+  static Gemm<float>* find_gemm(const Library& library, DType dtype) {
+    if (size_of(dtype) != 2) throw Unsupported("takes only 16-bit types");
     const bool is_half = dtype == DType::kFloat16;
-    Gemm* mkl = library.find<Gemm>(is_half ? "cblas_gemm_f16f16f32" : "cblas_gemm_bf16bf16f32");
-    return mkl != nullptr ? mkl : library.require<Gemm>(is_half ? "cblas_shgemm" : "cblas_sbgemm");
+    Gemm<float>* mkl =
+        library.find<Gemm<float>>(is_half ? "cblas_gemm_f16f16f32" : "cblas_gemm_bf16bf16f32");
+    return mkl != nullptr ? mkl
+                          : library.require<Gemm<float>>(is_half ? "cblas_shgemm" : "cblas_sbgemm");
   }
 
   MatmulShape s_;
   const cpu::TypedKernels& kernels_;
-  Gemm* gemm_;
+  Gemm<float>* gemm_;
   cpu::Scratch sums_;
 };
 
@@ -125,8 +132,14 @@ std::vector<Route> matmul_routes(const Library& library) {
   return {
       {"mixed",
        [&](const opgauge_call& call) { return std::make_unique<MixedGemm>(library, call); }},
-      {"sgemv", [&](const opgauge_call& call) { return sgemv(library, call); }},
-      {"sgemm", [&](const opgauge_call& call) { return sgemm(library, call); }},
+      {"dgemv",
+       [&](const opgauge_call& call) { return gemv_route<double>(library, "cblas_dgemv", call); }},
+      {"dgemm",
+       [&](const opgauge_call& call) { return gemm_route<double>(library, "cblas_dgemm", call); }},
+      {"sgemv",
+       [&](const opgauge_call& call) { return gemv_route<float>(library, "cblas_sgemv", call); }},
+      {"sgemm",
+       [&](const opgauge_call& call) { return gemm_route<float>(library, "cblas_sgemm", call); }},
   };
 }
 

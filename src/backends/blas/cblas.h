@@ -9,7 +9,7 @@
 
 namespace opgauge::backend::blas {
 
-/// sgemm; sgemv for one row or column; and the library's 16-bit products, where it has them.
+/// gemm; gemv for one row or column; and the library's 16-bit products, where it has them.
 std::vector<Route> matmul_routes(const Library& library);
 
 /// scopy and saxpy; and vsAdd, where the library has it.

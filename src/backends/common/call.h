@@ -26,19 +26,12 @@ inline Settings parameters_of(const opgauge_call& call) {
   return parameters;
 }
 
+inline std::string_view shape_text_of(const opgauge_call& call) {
+  return opgauge_attribute(&call, "shape", "");
+}
+
 inline MatmulShape matmul_shape_of(const opgauge_call& call) {
-  const DLTensor& a = call.inputs[0];
-  const DLTensor& c = call.outputs[0];
-  const std::string_view trans = opgauge_attribute(&call, "trans", "NN");
-  return {
-      .m = c.shape[c.ndim - 2],
-      .n = c.shape[c.ndim - 1],
-      .k = a.shape[a.ndim - 1],
-      .batch = c.ndim == 3 ? c.shape[0] : 1,
-      .transpose_a = trans[0] == 'T',
-      .transpose_b = trans[1] == 'T',
-      .bias = call.input_count == 3,
-  };
+  return MatmulShape::parse(shape_text_of(call));
 }
 
 }  // namespace opgauge::backend

@@ -14,7 +14,7 @@ namespace {
 class Float32Detour : public Runner {
  public:
   Float32Detour(const Route& route, const opgauge_call& call, ParallelLoop loop)
-      : kernels_(cpu::kernels_for(best_isa()).of(dtype_of(call.outputs[0]))),
+      : kernels_(cpu::kernels_for(best_isa())),
         loop_(loop),
         inputs_(widened(call.inputs, call.input_count)),
         outputs_(widened(call.outputs, call.output_count)),
@@ -22,29 +22,23 @@ class Float32Detour : public Runner {
     wide_call_.inputs = inputs_.data();
     wide_call_.outputs = outputs_.data();
     inner_ = route.prepare(wide_call_);
+    const DType first = dtype_of(call.inputs[0]);
     note = fmt::format("converts {} to float32 and back, inside its timing",
-                       info(dtype_of(call.outputs[0])).name);
+                       info(first != DType::kFloat32 ? first : dtype_of(call.outputs[0])).name);
   }
 
   void run(const opgauge_call& call) override {
     for (size_t i = 0; i < inputs_.size(); ++i) {
-      const auto* narrow = static_cast<const uint16_t*>(call.inputs[i].data);
-      auto* wide = static_cast<float*>(inputs_[i].data);
-      over_elements(inputs_[i], [&](int64_t begin, int64_t end) {
-        kernels_.widen({narrow + begin, 0, 1, end - begin}, wide + begin, 0);
-      });
+      if (!is_copied(call.inputs[i])) inputs_[i].data = call.inputs[i].data;
+      convert(call.inputs[i], inputs_[i]);
     }
     inner_->run(wide_call_);
-    for (size_t i = 0; i < outputs_.size(); ++i) {
-      auto* narrow = static_cast<uint16_t*>(call.outputs[i].data);
-      const auto* wide = static_cast<const float*>(outputs_[i].data);
-      over_elements(outputs_[i], [&](int64_t begin, int64_t end) {
-        kernels_.narrow(wide + begin, narrow + begin, end - begin);
-      });
-    }
+    for (size_t i = 0; i < outputs_.size(); ++i) convert(outputs_[i], call.outputs[i]);
   }
 
  private:
+  static bool is_copied(const DLTensor& tensor) { return dtype_of(tensor) != DType::kFloat32; }
+
   static void check_room(int64_t bytes) {
     constexpr int64_t kWorthAsking = 64 << 20;
     if (bytes >= kWorthAsking && bytes > available_host_memory()) {
@@ -55,6 +49,7 @@ class Float32Detour : public Runner {
   std::vector<DLTensor> widened(const DLTensor* tensors, int count) {
     std::vector<DLTensor> copies(tensors, tensors + count);
     for (DLTensor& copy : copies) {
+      if (!is_copied(copy)) continue;
       check_room(opgauge_element_count(&copy) * size_of(DType::kFloat32));
       copy.dtype = info(DType::kFloat32).dlpack;
       copy.data = buffers_.emplace_back(opgauge_element_count(&copy)).data();
@@ -62,10 +57,15 @@ class Float32Detour : public Runner {
     return copies;
   }
 
-  template <typename Work>
-  void over_elements(const DLTensor& tensor, const Work& work) const {
+  void convert(const DLTensor& from, const DLTensor& to) const {
     constexpr int64_t kWorthThreads = 32768;
-    const int64_t count = opgauge_element_count(&tensor);
+    if (from.data == to.data) return;
+    const auto work = [&, from_type = dtype_of(from), to_type = dtype_of(to)](int64_t begin,
+                                                                              int64_t end) {
+      kernels_.convert(from_type, advanced(from.data, begin, from_type), to_type,
+                       advanced(to.data, begin, to_type), end - begin);
+    };
+    const int64_t count = opgauge_element_count(&from);
     if (loop_ != nullptr && count >= kWorthThreads) {
       loop_(count, std::cref(work));
     } else {
@@ -73,7 +73,7 @@ class Float32Detour : public Runner {
     }
   }
 
-  const cpu::TypedKernels& kernels_;
+  const cpu::KernelSet& kernels_;
   ParallelLoop loop_;
   std::vector<cpu::Scratch> buffers_;
   std::vector<DLTensor> inputs_;
@@ -86,7 +86,9 @@ class Float32Detour : public Runner {
 
 std::vector<Route> with_float32_detours(std::vector<Route> routes, const opgauge_call& call,
                                         ParallelLoop loop) {
-  if (dtype_of(call.outputs[0]) == DType::kFloat32) return routes;
+  const DType in = dtype_of(call.inputs[0]);
+  const DType out = dtype_of(call.outputs[0]);
+  if (in == DType::kFloat64 || (in == DType::kFloat32 && out == in)) return routes;
   for (const Route& route : std::vector(routes)) {
     routes.push_back({route.name + "-float32", [route, loop](const opgauge_call& narrow) {
                         return std::make_unique<Float32Detour>(route, narrow, loop);

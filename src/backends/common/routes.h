@@ -16,8 +16,8 @@ struct Route {
 /// Splits [0, count) among a library's own threads, so that no second pool competes with them.
 using ParallelLoop = void (*)(int64_t count, const std::function<void(int64_t, int64_t)>& work);
 
-/// The routes as they are and, for 16-bit tensors, each also by way of float32. That conversion is
-/// inside the timing, as it would be for a user, and the runner's note says so.
+/// The routes as they are and, for narrower tensors, each also by way of float32. That conversion
+/// is inside the timing, as it would be for a user, and the runner's note says so.
 std::vector<Route> with_float32_detours(std::vector<Route> routes, const opgauge_call& call,
                                         ParallelLoop loop = nullptr);
 

@@ -10,7 +10,7 @@ std::unique_ptr<Runner> binary_primitive(const opgauge_call& call) {
   const int first =
       opgauge_element_count(&call.inputs[0]) >= opgauge_element_count(&call.inputs[1]) ? 0 : 1;
   const auto descriptor = describe_primitive<dnnl::binary>(
-      dnnl::algorithm::binary_add, layout_of(call.inputs[first], c.ndim),
+      {}, dnnl::algorithm::binary_add, layout_of(call.inputs[first], c.ndim),
       layout_of(call.inputs[1 - first], c.ndim), layout_of(c, c.ndim));
   return std::make_unique<PrimitiveRunner>(
       descriptor, std::vector<PrimitiveRunner::Binding>{{DNNL_ARG_SRC_0, first},

@@ -15,7 +15,11 @@ std::string describe() {
 }
 
 std::vector<OperatorEntry> supported_operators() {
-  return {{"add", onednn::prepare_add}, {"matmul", onednn::prepare_matmul}};
+  return {{"add", onednn::prepare_add},
+          {"matmul", onednn::prepare_matmul},
+          {"conv2d", onednn::prepare_conv},
+          {"pool2d", onednn::prepare_pool},
+          {"pool3d", onednn::prepare_pool}};
 }
 
 }  // namespace opgauge::backend

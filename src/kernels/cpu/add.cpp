@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "base/text.h"
 #include "kernels/cpu/caches.h"
 #include "kernels/cpu/thread_pool.h"
 
@@ -43,15 +44,47 @@ struct Piece {
   int64_t rows;
 };
 
+struct AddPlan {
+  int threads;
+  bool bypass_cache;
+  size_t block;  ///< In kAddBlocks.
+
+  Settings as_parameters() const {
+    return {{"threads", std::to_string(threads)},
+            {"stream", bypass_cache ? "1" : "0"},
+            {"vectors", std::to_string(kAddBlocks[block])}};
+  }
+};
+
+AddPlan plan_add(const KernelRequest& request, const AddShape& shape) {
+  constexpr int64_t kElementsWorthAThread = 8192;
+  constexpr int64_t kShortestStreamedRun = 256;
+  const int64_t elements = element_count(broadcast_shapes(shape.a, shape.b));
+  const int64_t bytes =
+      (element_count(shape.a) + element_count(shape.b) + elements) * size_of(request.dtype);
+  // An output that cannot stay in the cache need not be read into it first.
+  const bool streams =
+      bytes > caches().last && merged_axes(shape.a, shape.b)[0].size >= kShortestStreamedRun;
+  SettingsReader given(request.parameters);
+  const AddPlan plan{
+      static_cast<int>(
+          given.integer("threads", 1, request.threads)
+              .value_or(std::clamp<int64_t>(elements / kElementsWorthAThread, 1, request.threads))),
+      given.flag("stream").value_or(streams),
+      given.choice("vectors", numerals_of(kAddBlocks)).value_or(1)};
+  given.reject_unknown("parameter");
+  return plan;
+}
+
 class Add : public Kernel {
  public:
-  Add(const KernelSet& kernels, std::vector<Axis> axes, DType dtype, int threads, bool bypass_cache)
-      : add_(kernels.of(dtype).add),
-        axes_(std::move(axes)),
-        element_size_(size_of(dtype)),
+  Add(const KernelRequest& request, const AddShape& shape)
+      : plan_(plan_add(request, shape)),
+        add_(request.kernels.of(request.dtype).add[plan_.block]),
+        axes_(merged_axes(shape.a, shape.b)),
+        element_size_(size_of(request.dtype)),
         swapped_(axes_[0].a_stride == 0),
-        bypass_cache_(bypass_cache),
-        pool_(threads) {
+        pool_(plan_.threads) {
     for (Axis& axis : axes_) {
       if (swapped_) std::swap(axis.a_stride, axis.b_stride);  // Only b may be a scalar in a run.
       total_ *= axis.size;
@@ -68,15 +101,13 @@ class Add : public Kernel {
       for (int64_t start = own.begin; start < own.end;) {
         const Piece piece = piece_at(start, own.end - start);
         add_({a + piece.a_offset, b + piece.b_offset, c + piece.c_offset, piece.count, piece.rows,
-              axes_[1].a_stride, axes_[1].b_stride, axes_[0].b_stride == 0, bypass_cache_});
+              axes_[1].a_stride, axes_[1].b_stride, axes_[0].b_stride == 0, plan_.bypass_cache});
         start += piece.count * piece.rows;
       }
     });
   }
 
-  Settings parameters() const override {
-    return {{"threads", std::to_string(pool_.size())}, {"stream", bypass_cache_ ? "1" : "0"}};
-  }
+  Settings parameters() const override { return plan_.as_parameters(); }
 
  private:
   /// As much as one call can do from `start`: whole runs along the second axis, or part of one.
@@ -97,34 +128,35 @@ class Add : public Kernel {
     return piece;
   }
 
+  AddPlan plan_;
   void (*add_)(const AddRuns&);
   std::vector<Axis> axes_;
   int64_t element_size_;
   int64_t total_ = 1;
   bool swapped_;
-  bool bypass_cache_;
   ThreadPool pool_;
 };
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_add(const KernelSet& kernels, const Shape& a, const Shape& b,
-                                 DType dtype, int threads, const Settings& parameters) {
-  constexpr int64_t kElementsWorthAThread = 8192;
-  constexpr int64_t kShortestStreamedRun = 256;
-  const int64_t elements = element_count(broadcast_shapes(a, b));
-  const int64_t bytes = (element_count(a) + element_count(b) + elements) * size_of(dtype);
-  std::vector<Axis> axes = merged_axes(a, b);
+std::unique_ptr<Kernel> make_add(const KernelRequest& request, const AddShape& shape) {
+  return std::make_unique<Add>(request, shape);
+}
 
-  SettingsReader reader(parameters);
-  const int64_t used =
-      reader.integer("threads", 1, threads)
-          .value_or(std::clamp<int64_t>(elements / kElementsWorthAThread, 1, threads));
-  // An output that cannot stay in the cache need not be read into it first.
-  const bool bypass =
-      reader.flag("stream").value_or(bytes > caches().last && axes[0].size >= kShortestStreamedRun);
-  reader.reject_unknown("parameter");
-  return std::make_unique<Add>(kernels, std::move(axes), dtype, static_cast<int>(used), bypass);
+Family add_family(const KernelRequest& request, const AddShape& shape) {
+  const int64_t per_vector =
+      request.kernels.of(request.dtype).lanes * size_of(DType::kFloat32) / size_of(request.dtype);
+  Family family{.chosen = plan_add(request, shape).as_parameters()};
+  for (const bool stream : {false, true}) {
+    for (const int vectors : kAddBlocks) {
+      family.instances.push_back(
+          {stream ? "streamed" : "cached",
+           1,
+           vectors * per_vector,
+           {{"stream", stream ? "1" : "0"}, {"vectors", std::to_string(vectors)}}});
+    }
+  }
+  return family;
 }
 
 }  // namespace opgauge::cpu

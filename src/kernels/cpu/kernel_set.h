@@ -4,24 +4,28 @@
 #include <cstdint>
 
 #include "device/isa.h"
+#include "kernels/cpu/patch_kernels.h"
+#include "kernels/cpu/window_kernels.h"
 #include "tensor/dtype.h"
 
 // The inner loops, compiled once per instruction set. The code that plans and threads is compiled
-// once and reaches them through a KernelSet. All strides are in elements.
+// once and reaches them through a KernelSet. All strides are in elements. Whatever is packed,
+// widened or summed has the type `sum_type_of` the tensors' type.
 
 namespace opgauge::cpu {
 
 /// c = addend + a · b for a few rows, tile by tile along the columns.
 struct Strip {
-  const float* a;
+  const void* a;
   int64_t lda;
   const void* b;  ///< Readable in whole tiles, even where `columns` ends inside one.
   int64_t ldb;
   int64_t b_tile_stride;
   int64_t b_lookahead;  ///< How far past each row of a tile to prefetch.
-  float* packed_b;      ///< Where a packing kernel leaves a copy of b, tile after tile.
-  const float* addend;  ///< May be null; a stride of 0 makes it a bias.
+  void* packed_b;       ///< Where a packing kernel leaves a copy of b, tile after tile.
+  const void* addend;   ///< May be null; a stride of 0 makes it a bias.
   int64_t ld_addend;
+  const void* row_bias;  ///< May be null; one value for each row.
   void* c;
   int64_t ldc;
   DType c_type;
@@ -31,17 +35,17 @@ struct Strip {
 
 /// sums[i][j] += few[i] · many[j], where both lie along the depth.
 struct Dots {
-  const float* few;
+  const void* few;
   int64_t ld_few;
   const void* many;
   int64_t ld_many;
   int64_t many_rows;
   int64_t depth;
-  float* sums;
+  void* sums;
   int64_t ld_sums;
 };
 
-/// A matrix to be read as float32.
+/// A matrix to be widened.
 struct Block {
   const void* data;
   int64_t ld;
@@ -66,6 +70,9 @@ inline constexpr int kMostTileRows = 8;
 inline constexpr int kMostTileVectors = 4;
 inline constexpr int kMostDotRows = 4;
 
+/// Vectors in one step of an add.
+inline constexpr std::array kAddBlocks{1, 4, 8};
+
 using StripKernel = void (*)(const Strip&);
 
 /// By vectors across, then rows, each less one.
@@ -73,24 +80,31 @@ using StripTable = std::array<std::array<StripKernel, kMostTileRows>, kMostTileV
 
 using DotsKernel = void (*)(const Dots&);
 
-/// The loops that read one data type.
+/// The loops that read one data type. Those that no operator needs are null.
 struct TypedKernels {
-  StripTable strips;                          ///< Null where a tile would not fit in registers.
+  int64_t lanes;  ///< Sums in a vector.
+
+  StripTable
+      packed_strips;  ///< For the types of sums. Null where a tile would not fit in registers.
+  StripTable strips;  ///< These read b where it lies.
   StripTable packing_strips;                  ///< Only for the two tallest tiles of each width.
   std::array<DotsKernel, kMostDotRows> dots;  ///< By the rows of `few`, less one.
 
-  void (*widen)(const Block& from, float* to, int64_t ld);
-  void (*transpose)(const Block& from, float* to, int64_t ld);
+  void (*widen)(const Block& from, void* to, int64_t ld);
+  void (*transpose)(const Block& from, void* to, int64_t ld);
 
   /// Cuts the block into panels `width` wide, each stored whole, row after row.
-  void (*pack_panels)(const Block& from, float* to, int64_t width);
+  void (*pack_panels)(const Block& from, void* to, int64_t width);
 
-  void (*narrow)(const float* from, void* to, int64_t count);
-  void (*add)(const AddRuns&);
+  void (*narrow)(const void* from, void* to, int64_t count);
+  std::array<void (*)(const AddRuns&), kAddBlocks.size()> add;
+
+  void (*gather_rows)(const RowPatches&);
+  void (*gather_panels)(const PanelPatches&);
 };
 
-/// bfloat16 products by the CPU's own instructions. These take two neighbouring depths at once,
-/// from one 32-bit word, so a and b are stored as floats that are really such pairs.
+/// bfloat16 or int8 products by the CPU's own instructions. These take two neighbouring depths at
+/// once, as 16-bit halves of one word, so a and b are packed as words that are really such pairs.
 struct PairKernels {
   int64_t rows;  ///< The tile.
   int64_t columns;
@@ -101,7 +115,7 @@ struct PairKernels {
   void (*multiply)(const Strip& strip, int64_t rows);
 
   /// Pairs up the block's rows, and cuts them into panels `width` wide and `pairs` long.
-  void (*interleave)(const Block& from, float* to, int64_t width, int64_t pairs);
+  void (*interleave)(const Block& from, void* to, int64_t width, int64_t pairs);
 
   /// Each thread calls these around its products.
   void (*begin)();
@@ -113,18 +127,32 @@ struct PairKernels {
 
 struct KernelSet {
   Isa isa;
-  int lanes;  ///< float32 values in a vector.
   int registers;
-  std::array<TypedKernels, 3> typed;
+  std::array<TypedKernels, kDTypes.size()> typed;
+  WindowKernels float_windows;
+  WindowKernels double_windows;
 
   /// For the roofline.
   void (*multiply_add_probe)(int64_t steps);
   int64_t flops_per_probe_step;
   void (*read_probe)(const void* data, int64_t bytes);
 
-  const PairKernels* pairs = nullptr;  ///< Where the CPU has them.
+  const PairKernels* bfloat16_pairs = nullptr;
+  const PairKernels* int8_pairs = nullptr;
+
+  /// Null where the CPU has no instruction for pairs of that type.
+  const PairKernels* pairs(DType dtype) const {
+    if (dtype == DType::kInt8) return int8_pairs;
+    return dtype == DType::kBFloat16 ? bfloat16_pairs : nullptr;
+  }
+  const WindowKernels& windows(DType sums) const {
+    return sums == DType::kFloat64 ? double_windows : float_windows;
+  }
 
   const TypedKernels& of(DType dtype) const { return typed[static_cast<size_t>(dtype)]; }
+
+  /// convert_elements, by the vector loops where there are some.
+  void convert(DType from_type, const void* from, DType to_type, void* to, int64_t count) const;
 };
 
 /// The caller has made sure that the CPU supports `isa`.

@@ -3,6 +3,7 @@
 // Plain C++ in place of the intrinsics that isa/avx512*.cpp and isa/amx.cpp use, written from
 // Intel's descriptions. Where the hardware would fault, these abort.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -11,12 +12,14 @@
 
 #include "tensor/half.h"
 
+using __m128i = long long __attribute__((vector_size(16)));
 using __m256i = long long __attribute__((vector_size(32)));
 using __m512i = long long __attribute__((vector_size(64)));
 using __m512 = float __attribute__((vector_size(64)));
 using __m512bh = uint16_t __attribute__((vector_size(64)));
 
 inline constexpr int _MM_FROUND_TO_NEAREST_INT = 0;
+inline constexpr int _CMP_UNORD_Q = 3;
 
 namespace emulation {
 
@@ -73,6 +76,36 @@ inline __m512i _mm512_cvtepu16_epi32(__m256i bits) {
 inline __m256i _mm512_cvtepi32_epi16(__m512i bits) {
   return reinterpret_cast<__m256i>(
       __builtin_convertvector(reinterpret_cast<emulation::Words>(bits), emulation::Shorts));
+}
+
+inline __m512i _mm512_cvtepi8_epi32(__m128i bits) {
+  std::array<int32_t, 16> words{};
+  std::ranges::copy(std::bit_cast<std::array<int8_t, 16>>(bits), words.begin());
+  return std::bit_cast<__m512i>(words);
+}
+
+inline __m512i _mm512_madd_epi16(__m512i x, __m512i y) {
+  const auto xs = std::bit_cast<std::array<int16_t, 32>>(x);
+  const auto ys = std::bit_cast<std::array<int16_t, 32>>(y);
+  emulation::Words sums{};
+  for (int i = 0; i < 32; ++i) sums[i / 2] += xs[i] * ys[i];
+  return reinterpret_cast<__m512i>(sums);
+}
+
+inline __m512 _mm512_max_ps(__m512 x, __m512 y) { return x > y ? x : y; }
+inline __m512 _mm512_min_ps(__m512 x, __m512 y) { return x < y ? x : y; }
+
+inline uint16_t _mm512_cmp_ps_mask(__m512 x, __m512 y, int predicate) {
+  emulation::require(predicate == _CMP_UNORD_Q);
+  uint16_t mask = 0;
+  for (int i = 0; i < 16; ++i) mask |= __builtin_isunordered(x[i], y[i]) << i;
+  return mask;
+}
+
+inline __m512i _mm512_movm_epi32(uint16_t mask) {
+  emulation::Words lanes{};
+  for (int i = 0; i < 16; ++i) lanes[i] = 0U - ((mask >> i) & 1U);
+  return reinterpret_cast<__m512i>(lanes);
 }
 
 inline void _mm512_stream_ps(float* to, __m512 value) {

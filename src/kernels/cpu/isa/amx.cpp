@@ -1,5 +1,5 @@
 #include "kernels/cpu/isa/avx512.h"
-#include "kernels/cpu/simd/interleave.h"
+#include "kernels/cpu/simd/pairs.h"
 #include "kernels/cpu/simd/strip.h"
 
 // Two by two tiles of sums in registers 0 to 3, from two tiles of a (4, 5) and two of b (6, 7).
@@ -30,6 +30,7 @@ void end() { _tile_release(); }
 
 template <bool Tall>
 void multiply_block(const Strip& strip, const float* b, float* sums) {
+  const auto* a = static_cast<const float*>(strip.a);
   const int64_t a_stride = strip.lda * kWordSize;
   constexpr int64_t kStride = kBlock * kWordSize;
   _tile_zero(0);
@@ -38,13 +39,13 @@ void multiply_block(const Strip& strip, const float* b, float* sums) {
   _tile_zero(3);
   for (int64_t pair = 0; pair < strip.depth; pair += kSide) {
     // b passes through once per strip: the streaming load leaves L1 to a.
-    _tile_loadd(4, strip.a + pair, a_stride);
+    _tile_loadd(4, a + pair, a_stride);
     _tile_stream_loadd(6, b + pair * kBlock, kStride);
     _tile_dpbf16ps(0, 4, 6);
     _tile_stream_loadd(7, b + pair * kBlock + kSide, kStride);
     _tile_dpbf16ps(1, 4, 7);
     if constexpr (Tall) {
-      _tile_loadd(5, strip.a + kSide * strip.lda + pair, a_stride);
+      _tile_loadd(5, a + kSide * strip.lda + pair, a_stride);
       _tile_dpbf16ps(2, 5, 6);
       _tile_dpbf16ps(3, 5, 7);
     }
@@ -85,7 +86,7 @@ constinit const PairKernels kAmxPairKernels{
     .pair_step = kSide,
     .speedup = 16,
     .multiply = multiply,
-    .interleave = simd::interleave<Amx>,
+    .interleave = simd::interleave<Amx, BFloat16>,
     .begin = begin,
     .end = end,
     .probe = probe,

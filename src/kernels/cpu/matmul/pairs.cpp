@@ -11,69 +11,75 @@ class PairsPart : public BlockedPart {
  public:
   explicit PairsPart(const Part& part)
       : BlockedPart(part),
-        kernels_(*part.kernels.pairs),
+        kernels_(*part.kernels.pairs(part.dtype)),
         transpose_words_(part.kernels.of(DType::kFloat32).transpose),
-        // The extra line keeps the rows of a strip in different cache sets.
-        ld_rows_(round_up(pairs_in(plan_.kc), 32) + 16),
+        ld_rows_(padded_stride(pairs_in(plan().kc))),
         packed_a_(kernels_.rows * ld_rows_),
-        packed_b_(pairs_in(plan_.kc) * plan_.nc),
-        staging_(plan_.nr * ld_rows_) {}
+        packed_b_(pairs_in(plan().kc) * plan().nc),
+        staging_(plan().nr * ld_rows_) {}
 
  private:
   int64_t pairs_in(int64_t depth) const { return round_up(ceil_div(depth, 2), kernels_.pair_step); }
 
-  /// Rows that lie along the depth are pairs already: they only need padding.
-  void copy_rows(const BFloat16* from, int64_t rows, int64_t depth, float* to) const {
+  /// Rows that lie along the depth are pairs already: they only need 16 bits each, and padding.
+  void copy_rows(const void* from, int64_t rows, int64_t depth, const Scratch& to) const {
     for (int64_t row = 0; row < rows; ++row) {
-      auto* copy = reinterpret_cast<std::byte*>(to + row * ld_rows_);
-      std::memcpy(copy, from + row * part_.shape.k, 2 * depth);
-      std::memset(copy + 2 * depth, 0, 2 * (2 * pairs_in(depth) - depth));
+      const void* source = advanced(from, row * part_.shape.k, part_.dtype);
+      auto* copy = static_cast<int16_t*>(to.at(row * ld_rows_));
+      if (part_.dtype == DType::kInt8) {
+        std::copy_n(static_cast<const int8_t*>(source), depth, copy);
+      } else {
+        std::memcpy(copy, source, 2 * depth);
+      }
+      std::fill(copy + depth, copy + 2 * pairs_in(depth), 0);
     }
   }
 
-  void pack_a(const BFloat16* a, Range m, Range k) const {
+  void pack_a(const void* a, Range m, Range k) const {
     const MatmulShape& s = part_.shape;
-    const BFloat16* source = a + m.begin * s.a_row_stride() + k.begin * s.a_depth_stride();
-    if (!s.transpose_a) return copy_rows(source, m.size(), k.size(), packed_a_.data());
+    const void* source = part_.a_at(a, m.begin, k.begin);
+    if (!s.transpose_a) return copy_rows(source, m.size(), k.size(), packed_a_);
     const int64_t pairs = pairs_in(k.size());
-    kernels_.interleave({source, s.lda(), k.size(), m.size()}, staging_.data(), plan_.nr, pairs);
-    transpose_words_({staging_.data(), plan_.nr, pairs, m.size()}, packed_a_.data(), ld_rows_);
+    kernels_.interleave({source, s.lda(), k.size(), m.size()}, staging_.data(), plan().nr, pairs);
+    transpose_words_({staging_.data(), plan().nr, pairs, m.size()}, packed_a_.data(), ld_rows_);
   }
 
-  void pack_b(const BFloat16* b, Range n, Range k) const {
+  void pack_b(const void* b, Range n, Range k) const {
     const MatmulShape& s = part_.shape;
-    const BFloat16* source = b + k.begin * s.b_depth_stride() + n.begin * s.b_column_stride();
+    const int64_t nr = plan().nr;
     const int64_t pairs = pairs_in(k.size());
     if (!s.transpose_b) {
-      return kernels_.interleave({source, s.ldb(), k.size(), n.size()}, packed_b_.data(), plan_.nr,
-                                 pairs);
+      return kernels_.interleave({part_.b_at(b, k.begin, n.begin), s.ldb(), k.size(), n.size()},
+                                 packed_b_.data(), nr, pairs);
     }
-    const bool whole_words = k.size() == 2 * pairs && s.k % 2 == 0 && k.begin % 2 == 0;
-    for (int64_t column = 0; column < n.size(); column += plan_.nr) {
-      Block rows{source + column * s.k, s.k / 2, std::min(plan_.nr, n.size() - column), pairs};
+    const bool whole_words =
+        size_of(part_.dtype) == 2 && k.size() == 2 * pairs && s.k % 2 == 0 && k.begin % 2 == 0;
+    for (int64_t column = 0; column < n.size(); column += nr) {
+      Block rows{part_.b_at(b, k.begin, n.begin + column), s.k / 2, std::min(nr, n.size() - column),
+                 pairs};
       if (!whole_words) {
-        copy_rows(source + column * s.k, rows.rows, k.size(), staging_.data());
+        copy_rows(rows.data, rows.rows, k.size(), staging_);
         rows = {staging_.data(), ld_rows_, rows.rows, pairs};
       }
-      transpose_words_(rows, packed_b_.data() + column * pairs, plan_.nr);
+      transpose_words_(rows, packed_b_.at(column * pairs), nr);
     }
   }
 
   void multiply_block(const Operands& operands, Range m, Range n, Range k) override {
-    pack_b(reinterpret_cast<const BFloat16*>(operands.b), n, k);
+    pack_b(operands.b, n, k);
     Strip strip = first_strip(operands, m, n, k);
     strip.a = packed_a_.data();
     strip.lda = ld_rows_;
     strip.b = packed_b_.data();
-    strip.ldb = plan_.nr;
+    strip.ldb = plan().nr;
     strip.depth = pairs_in(k.size());
-    strip.b_tile_stride = strip.depth * plan_.nr;
-    strip.b_lookahead = 8 * plan_.nr;
+    strip.b_tile_stride = strip.depth * plan().nr;
+    strip.b_lookahead = 8 * plan().nr;
     strip.columns = n.size();
     kernels_.begin();
-    for (int64_t top = m.begin; top < m.end; top += plan_.mr) {
-      const Range rows{top, std::min(m.end, top + plan_.mr)};
-      pack_a(reinterpret_cast<const BFloat16*>(operands.a), rows, k);
+    for (int64_t top = m.begin; top < m.end; top += plan().mr) {
+      const Range rows{top, std::min(m.end, top + plan().mr)};
+      pack_a(operands.a, rows, k);
       kernels_.multiply(strip, rows.size());
       move_sums(strip, rows.size(), 0);
     }
@@ -81,7 +87,7 @@ class PairsPart : public BlockedPart {
   }
 
   const PairKernels& kernels_;
-  void (*transpose_words_)(const Block&, float*, int64_t);
+  void (*transpose_words_)(const Block&, void*, int64_t);
   int64_t ld_rows_;
   Scratch packed_a_;
   Scratch packed_b_;

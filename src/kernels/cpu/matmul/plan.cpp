@@ -19,57 +19,73 @@ const std::vector<std::string> kPaths{"tiles", "dots", "pairs"};
 const std::vector<std::string> kPackings{"none", "ahead", "fused"};
 
 constexpr int64_t kLargestBlock = 1 << 20;
-constexpr int64_t kFloatSize = sizeof(float);
 
-/// The size of equal blocks, none much above `most`, that cover `total`.
-int64_t even_block(int64_t total, int64_t most, int64_t step) {
-  return round_up(ceil_div(total, ceil_div(total, std::max(most, step))), step);
+bool can_use_dots(const MatmulShape& shape) { return shape.transpose_b || !shape.transpose_a; }
+
+int64_t tallest(const StripTable& strips, int64_t vectors) {
+  return std::ranges::count_if(strips[vectors - 1],
+                               [](StripKernel kernel) { return kernel != nullptr; });
+}
+
+Instance instance_of(const std::string& path, int64_t mr, int64_t nr) {
+  return {path, mr, nr, {{"path", path}, {"mr", std::to_string(mr)}, {"nr", std::to_string(nr)}}};
 }
 
 class Planner {
  public:
-  Planner(const KernelSet& kernels, const MatmulShape& shape, DType dtype, int threads,
-          const Settings& parameters)
-      : kernels_(kernels), s_(shape), dtype_(dtype), threads_(threads), given_(parameters) {}
+  Planner(const KernelRequest& request, const MatmulShape& shape, SettingsReader& given)
+      : kernels_(request.kernels),
+        s_(shape),
+        dtype_(request.dtype),
+        sums_(sum_type_of(dtype_)),
+        lanes_(kernels_.of(dtype_).lanes),
+        pairs_(kernels_.pairs(dtype_)),
+        threads_(request.threads),
+        given_(given) {}
 
-  MatmulPlan plan() {
+  MatmulPlan plan_alone() {
     choose_path();
     choose_tile();
-    choose_split();
+    choose_split(choose_count("threads_k", ceil_div(s_.k, 64)));
     choose_packing();
     choose_blocks();
-    given_.reject_unknown("parameter");
+    return plan_;
+  }
+
+  MatmulPlan plan_within(Gathered gathered) {
+    gathered_ = gathered;
+    choose_tile();
+    choose_split({1, 2});
+    choose_packing();
+    choose_blocks();
     return plan_;
   }
 
  private:
-  bool can_use_dots() const { return s_.transpose_b || !s_.transpose_a; }
-  bool can_use_pairs() const { return kernels_.pairs != nullptr && dtype_ == DType::kBFloat16; }
-
   Path likely_path() const {
-    // Intel's vector instruction for pairs does no more per cycle than float32 does.
-    const bool pairs_are_faster = can_use_pairs() && (kernels_.isa == Isa::kAmx || cpu_is_amd());
+    // Unmeasured: Intel's vector instruction for bfloat16 is taken to do no more than float32's.
+    const bool pairs_are_faster =
+        pairs_ != nullptr && (dtype_ == DType::kInt8 || kernels_.isa == Isa::kAmx || cpu_is_amd());
     if (pairs_are_faster && s_.m > 4 && s_.n >= 16 && s_.k >= 16) return Path::kPairs;
     // Dot products need no packing and waste no lanes, but each ends in a sum across a vector.
-    const bool few_enough = few_are_rows(s_) ? s_.m <= std::clamp<int64_t>(s_.k / 16, 1, 24)
-                                             : s_.n <= kernels_.lanes / 2;
-    const bool deep_enough = s_.k >= int64_t{2} * kernels_.lanes;
-    return can_use_dots() && few_enough && deep_enough ? Path::kDots : Path::kTiles;
+    const bool few_enough =
+        few_are_rows(s_) ? s_.m <= std::clamp<int64_t>(s_.k / 16, 1, 24) : s_.n <= lanes_ / 2;
+    const bool deep_enough = s_.k >= 2 * lanes_;
+    return can_use_dots(s_) && few_enough && deep_enough ? Path::kDots : Path::kTiles;
   }
 
   void choose_path() {
     const auto chosen = given_.choice("path", kPaths);
     plan_.path = chosen ? static_cast<Path>(*chosen) : likely_path();
-    if (plan_.path == Path::kDots && !can_use_dots())
+    if (plan_.path == Path::kDots && !can_use_dots(s_))
       throw InputError("path=dots cannot do trans=TN");
-    if (plan_.path == Path::kPairs && !can_use_pairs()) {
-      throw InputError("path=pairs needs bfloat16, and a CPU with AVX512-BF16 or AMX");
+    if (plan_.path == Path::kPairs && pairs_ == nullptr) {
+      throw InputError("path=pairs needs int8 and AVX2, or bfloat16 and AVX512-BF16 or AMX");
     }
   }
 
   int64_t most_rows(int64_t vectors) const {
-    const auto& strips = kernels_.of(dtype_).strips[vectors - 1];
-    return std::ranges::count_if(strips, [](StripKernel kernel) { return kernel != nullptr; });
+    return tallest(kernels_.of(sums_).packed_strips, vectors);
   }
 
   /// Cycles per step of depth for the whole product, on a core with two multiply-add units.
@@ -81,7 +97,7 @@ class Planner {
       const auto width = static_cast<double>(count);
       return std::max({rows * width / 2, (rows + width) / 2, kLatency}) + width / 16;
     };
-    const int64_t across = ceil_div(s_.n, kernels_.lanes);
+    const int64_t across = ceil_div(s_.n, lanes_);
     const int64_t whole = across / vectors;
     return static_cast<double>(strips) * (static_cast<double>(whole) * cycles(vectors) +
                                           (across % vectors != 0 ? cycles(across % vectors) : 0));
@@ -89,7 +105,7 @@ class Planner {
 
   void choose_tile() {
     if (plan_.path == Path::kPairs) {
-      const PairKernels& pairs = *kernels_.pairs;
+      const PairKernels& pairs = *pairs_;
       plan_.mr = given_.integer("mr", 1, pairs.rows).value_or(pairs.rows);
       plan_.nr = given_.integer("nr", pairs.columns, pairs.columns).value_or(pairs.columns);
       return;
@@ -98,12 +114,11 @@ class Planner {
     for (int64_t other = 2; other <= kMostTileVectors; ++other) {
       if (tile_cost(other) < tile_cost(vectors)) vectors = other;
     }
-    const int64_t lanes = kernels_.lanes;
-    plan_.nr = given_.integer("nr", lanes, kMostTileVectors * lanes).value_or(vectors * lanes);
-    if (plan_.nr % lanes != 0) {
-      throw InputError(fmt::format("nr must be a multiple of {}, not {}", lanes, plan_.nr));
+    plan_.nr = given_.integer("nr", lanes_, kMostTileVectors * lanes_).value_or(vectors * lanes_);
+    if (plan_.nr % lanes_ != 0) {
+      throw InputError(fmt::format("nr must be a multiple of {}, not {}", lanes_, plan_.nr));
     }
-    const int64_t most = plan_.path == Path::kDots ? kMostDotRows : most_rows(plan_.nr / lanes);
+    const int64_t most = plan_.path == Path::kDots ? kMostDotRows : most_rows(plan_.nr / lanes_);
     plan_.mr = given_.integer("mr", 1, most).value_or(most);
   }
 
@@ -118,27 +133,28 @@ class Planner {
     const auto m = static_cast<double>(ceil_div(s_.m, split.m));
     const auto n = static_cast<double>(round_up(ceil_div(s_.n, split.n), column_step()));
     const auto k = static_cast<double>(ceil_div(s_.k, split.k));
-    const int64_t speedup = plan_.path == Path::kPairs ? kernels_.pairs->speedup : 1;
-    const auto per_cycle = static_cast<double>(2 * speedup * kernels_.lanes);
+    const int64_t speedup = plan_.path == Path::kPairs ? pairs_->speedup : 1;
+    const auto per_cycle = static_cast<double>(2 * speedup * lanes_);
     double cycles = items * k * (m * n / per_cycle + m * kFetchA + n * kFetchB);
     // The prefetcher runs on past the end of each piece of a row of b.
-    if (split.n > 1 && !s_.transpose_b) cycles += items * k * kRowOverrun;
+    if (split.n > 1 && !s_.transpose_b && !gathered_.b) cycles += items * k * kRowOverrun;
     if (split.count() > 1) cycles += kMeeting + 20 * split.count();
     if (split.k > 1) cycles += kMeeting + 2 * items * m * n;
     return cycles;
   }
 
-  int64_t column_step() const { return plan_.path == Path::kDots ? 1 : kernels_.lanes; }
+  int64_t column_step() const { return plan_.path == Path::kDots ? 1 : lanes_; }
 
-  void choose_split() {
-    const auto range = [&](const char* name, int64_t useful) {
-      const auto count = given_.integer(name, 1, threads_);
-      return count ? Range{*count, *count + 1} : Range{1, std::min<int64_t>(useful, threads_) + 1};
-    };
-    const Range batch = range("threads_batch", s_.batch);
-    const Range m = range("threads_m", s_.m);
-    const Range n = range("threads_n", ceil_div(s_.n, column_step()));
-    const Range k = range("threads_k", ceil_div(s_.k, 64));
+  /// The numbers of threads to consider along one dimension.
+  Range choose_count(const char* name, int64_t useful) {
+    const auto count = given_.integer(name, 1, threads_);
+    return count ? Range{*count, *count + 1} : Range{1, std::min<int64_t>(useful, threads_) + 1};
+  }
+
+  void choose_split(Range k) {
+    const Range batch = choose_count("threads_batch", s_.batch);
+    const Range m = choose_count("threads_m", s_.m);
+    const Range n = choose_count("threads_n", ceil_div(s_.n, column_step()));
     double least = std::numeric_limits<double>::infinity();
     for (ThreadSplit t{batch.begin}; t.batch < batch.end; ++t.batch) {
       for (t.m = m.begin; t.m < m.end && t.batch * t.m <= threads_; ++t.m) {
@@ -160,17 +176,20 @@ class Planner {
   }
 
   void choose_packing() {
-    const bool must_pack_a = s_.transpose_a || dtype_ != DType::kFloat32;
+    const bool must_pack_a = s_.transpose_a || dtype_ != sums_ || gathered_.a;
     plan_.pack_a = given_.flag("pack_a").value_or(false) || must_pack_a;
     // Packing pays when many strips reuse b, unless b already lies as it would be packed.
-    const bool is_float = dtype_ == DType::kFloat32;
+    const bool is_wide = dtype_ == sums_;
     const bool is_compact =
-        is_float && (s_.n <= plan_.nr || s_.k * s_.n * kFloatSize <= caches().l1 / 2);
-    const bool reused = m_ > (is_float ? 2 : 1) * plan_.mr;
+        is_wide && (s_.n <= plan_.nr || s_.k * s_.n * size_of(sums_) <= caches().l1 / 2);
+    const bool reused = m_ > (is_wide ? 2 : 1) * plan_.mr;
     const auto chosen = given_.choice("pack_b", kPackings);
     plan_.pack_b = reused && !is_compact ? Packing::kFused : Packing::kNone;
     if (chosen) plan_.pack_b = static_cast<Packing>(*chosen);
-    if (s_.transpose_b || plan_.path == Path::kPairs) plan_.pack_b = Packing::kAhead;
+    if (s_.transpose_b || gathered_.b || plan_.path == Path::kPairs ||
+        std::min(m_, plan_.mr) > tallest(kernels_.of(dtype_).strips, plan_.nr / lanes_)) {
+      plan_.pack_b = Packing::kAhead;
+    }
   }
 
   void choose_blocks() {
@@ -182,20 +201,27 @@ class Planner {
       nc = 24;
     } else if (plan_.path == Path::kPairs) {
       kc = even_block(k_, 512, 32);
-      nc = even_block(n_, caches().l2 / 2 / size_of(dtype_) / kc, plan_.nr);
+      nc = even_block(n_, caches().l2 / 4 / kc, plan_.nr);
     } else if (plan_.pack_b != Packing::kNone || s_.n <= 2 * plan_.nr ||
-               k_ * s_.n * kFloatSize <= caches().l1) {
+               k_ * s_.n * size_of(sums_) <= caches().l1) {
       // A strip of a stays in L1 while a block of b, half of L2, streams past it.
       // With few strips to share it, fetching b is the cost, and long rows are fetched faster.
       const bool fetch_bound = m_ <= 64 && plan_.pack_b == Packing::kFused;
-      kc = even_block(k_, fetch_bound ? 128 : 384, 16);
-      nc = even_block(n_, caches().l2 / 2 / kFloatSize / kc, plan_.nr);
+      // One block of depth spares a second pass over c.
+      const bool b_fits = k_ <= 640 && k_ * n_ * size_of(sums_) <= caches().l2 / 2;
+      kc = even_block(k_,
+                      fetch_bound ? 128
+                      : b_fits    ? k_
+                                  : 384,
+                      gathered_.b ? gathered_.depth_step : 16);
+      nc = even_block(n_, caches().l2 / 2 / size_of(sums_) / kc, plan_.nr);
     } else {
       // b is read where it lies: a few rows at a time, each for long enough to be prefetched.
       kc = m_ <= 4 ? 8 : 16;
       nc = even_block(n_, 4096, plan_.nr);
     }
     plan_.kc = std::min(given_.integer("kc", 1, kLargestBlock).value_or(kc), round_up(k_, 16));
+    if (gathered_.b) plan_.kc = round_up(std::min(plan_.kc, k_), gathered_.depth_step);
     plan_.nc = given_.integer("nc", 1, kLargestBlock).value_or(nc);
     if (plan_.path != Path::kDots) plan_.nc = round_up(std::min(plan_.nc, n_), plan_.nr);
     plan_.mc = std::min(
@@ -205,8 +231,12 @@ class Planner {
   const KernelSet& kernels_;
   MatmulShape s_;
   DType dtype_;
+  DType sums_;
+  int64_t lanes_;
+  const PairKernels* pairs_;
   int threads_;
-  SettingsReader given_;
+  SettingsReader& given_;
+  Gathered gathered_;
   MatmulPlan plan_;
   int64_t m_ = 0;  // One thread's share.
   int64_t n_ = 0;
@@ -237,9 +267,46 @@ bool few_are_rows(const MatmulShape& shape) {
   return shape.transpose_b && (shape.transpose_a || shape.m <= shape.n);
 }
 
-MatmulPlan plan_matmul(const KernelSet& kernels, const MatmulShape& shape, DType dtype, int threads,
-                       const Settings& parameters) {
-  return Planner(kernels, shape, dtype, threads, parameters).plan();
+MatmulPlan plan_matmul(const KernelRequest& request, const MatmulShape& shape) {
+  SettingsReader given(request.parameters);
+  const MatmulPlan plan = Planner(request, shape, given).plan_alone();
+  given.reject_unknown("parameter");
+  return plan;
+}
+
+MatmulPlan plan_tiles(const KernelRequest& request, const MatmulShape& shape, Gathered gathered,
+                      SettingsReader& given) {
+  return Planner(request, shape, given).plan_within(gathered);
+}
+
+std::vector<Instance> tile_instances(const KernelRequest& request, const std::string& path) {
+  const TypedKernels& typed = request.kernels.of(sum_type_of(request.dtype));
+  std::vector<Instance> instances;
+  for (int64_t vectors = 1; vectors <= kMostTileVectors; ++vectors) {
+    int64_t rows = tallest(typed.packed_strips, vectors);
+    do {
+      instances.push_back(instance_of(path, rows, vectors * typed.lanes));
+      rows -= 2;
+    } while (rows >= 4);
+  }
+  return instances;
+}
+
+std::vector<Instance> matmul_instances(const KernelRequest& request, const MatmulShape& shape) {
+  constexpr int64_t kMostFew = 32;  // With more, dots cannot win and only slow the race.
+  std::vector<Instance> instances = tile_instances(request, "tiles");
+  if (can_use_dots(shape) && (few_are_rows(shape) ? shape.m : shape.n) <= kMostFew) {
+    for (const int64_t rows : {kMostDotRows, kMostDotRows / 2}) {
+      instances.push_back(instance_of("dots", rows, request.kernels.of(request.dtype).lanes));
+      instances.back().parameters.erase("nr");
+    }
+  }
+  if (const PairKernels* pairs = request.kernels.pairs(request.dtype)) {
+    for (const int64_t rows : {pairs->rows, pairs->rows / 2}) {
+      instances.push_back(instance_of("pairs", rows, pairs->columns));
+    }
+  }
+  return instances;
 }
 
 }  // namespace opgauge::cpu

@@ -2,8 +2,7 @@
 
 #include <cstdint>
 
-#include "base/settings.h"
-#include "kernels/cpu/kernel_set.h"
+#include "kernels/cpu/kernel.h"
 #include "ops/matmul_shape.h"
 
 namespace opgauge::cpu {
@@ -41,9 +40,22 @@ struct MatmulPlan {
 /// On the dots path, whether the rows of `a` are the few and the columns of `b` the many.
 bool few_are_rows(const MatmulShape& shape);
 
-/// Takes the parameters that are given and chooses the rest. Throws InputError for one that is
-/// unknown or cannot work.
-MatmulPlan plan_matmul(const KernelSet& kernels, const MatmulShape& shape, DType dtype, int threads,
-                       const Settings& parameters);
+/// An operand that is no matrix in memory, but is made up as it is packed.
+struct Gathered {
+  bool a = false;
+  bool b = false;
+  int64_t depth_step = 1;  ///< Blocks of depth are multiples of this.
+};
+
+MatmulPlan plan_matmul(const KernelRequest& request, const MatmulShape& shape);
+
+/// For a product within another operator: always by tiles, and each thread takes the whole depth.
+MatmulPlan plan_tiles(const KernelRequest& request, const MatmulShape& shape, Gathered gathered,
+                      SettingsReader& given);
+
+/// The register tiles worth racing, under the name `path`.
+std::vector<Instance> tile_instances(const KernelRequest& request, const std::string& path);
+
+std::vector<Instance> matmul_instances(const KernelRequest& request, const MatmulShape& shape);
 
 }  // namespace opgauge::cpu

@@ -8,16 +8,18 @@ namespace opgauge::cpu::simd {
 /// The dot products of `Few` rows with `Many` rows, starting at row `first` of the many.
 template <typename V, typename T, int Few, int Many>
 OPGAUGE_INLINE void dot_tile(const Dots& dots, int64_t first) {
-  using Floats = typename V::Floats;
+  using Values = typename V::Values;
   const T* many = static_cast<const T*>(dots.many) + first * dots.ld_many;
-  Floats sums[Few][Many]{};
+  const auto* few = static_cast<const typename V::Scalar*>(dots.few);
+  auto* totals = static_cast<typename V::Scalar*>(dots.sums) + first;
+  Values sums[Few][Many]{};
   const auto step = [&](int64_t p, int64_t count) {
-    Floats theirs[Many];
+    Values theirs[Many];
     OPGAUGE_UNROLL
     for (int64_t j = 0; j < Many; ++j) theirs[j] = load_some<V>(many + j * dots.ld_many + p, count);
     OPGAUGE_UNROLL
     for (int64_t i = 0; i < Few; ++i) {
-      const Floats ours = load_some<V>(dots.few + i * dots.ld_few + p, count);
+      const Values ours = load_some<V>(few + i * dots.ld_few + p, count);
       OPGAUGE_UNROLL
       for (int64_t j = 0; j < Many; ++j) sums[i][j] = V::multiply_add(sums[i][j], ours, theirs[j]);
     }
@@ -29,7 +31,7 @@ OPGAUGE_INLINE void dot_tile(const Dots& dots, int64_t first) {
   for (int64_t i = 0; i < Few; ++i) {
     OPGAUGE_UNROLL
     for (int64_t j = 0; j < Many; ++j) {
-      dots.sums[i * dots.ld_sums + first + j] += sum_of_lanes<V>(sums[i][j]);
+      totals[i * dots.ld_sums + j] += sum_of_lanes<V>(sums[i][j]);
     }
   }
 }

@@ -1,18 +1,41 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/cpu/kernel_set.h"
 #include "kernels/cpu/simd/vector.h"
 
 namespace opgauge::cpu::simd {
 
+/// Where a strip finds b.
+enum class Source : uint8_t { kInPlace, kPacking, kPacked };
+
+/// A tile needs registers for its sums, a row of b and one value of a.
+template <typename V, int Vectors>
+inline constexpr int kTallestTile =
+    std::min(kMostTileRows, (V::kRegisters - Vectors - 1) / Vectors);
+
+/// Calls `write` with c in its own type: that of the sums, or from float32 a 16-bit one.
+template <typename V, typename Write>
+OPGAUGE_INLINE void with_typed_c(const Strip& strip, const Write& write) {
+  if constexpr (std::is_same_v<typename V::Scalar, float>) {
+    if (strip.c_type == DType::kFloat16) [[unlikely]]
+      return write(static_cast<Float16*>(strip.c));
+    if (strip.c_type == DType::kBFloat16) [[unlikely]]
+      return write(static_cast<BFloat16*>(strip.c));
+  }
+  write(static_cast<typename V::Scalar*>(strip.c));
+}
+
 /// A block of sums that stays in registers for the whole depth.
 template <typename V, int Rows, int Vectors>
 struct Tile {
-  using Floats = typename V::Floats;
+  using Scalar = typename V::Scalar;
+  using Values = typename V::Values;
   static constexpr int64_t kLanes = V::kLanes;
   static constexpr int64_t kWidth = Vectors * kLanes;
 
-  Floats sums[Rows][Vectors];
+  Values sums[Rows][Vectors];
 
   template <typename Visit>
   OPGAUGE_INLINE void for_each(const Visit& visit) {
@@ -23,18 +46,27 @@ struct Tile {
     }
   }
 
+  /// Calls `visit` with each sum and its place in a matrix, which one pointer walks down.
+  template <typename T, typename Visit>
+  OPGAUGE_INLINE void over(T* matrix, int64_t ld, const Visit& visit) {
+    for_each([&](Values& sum, int64_t row, int64_t column) {
+      if (row > 0 && column == 0) matrix = opaque(matrix + ld);
+      visit(sum, matrix + column);
+    });
+  }
+
   template <bool Packs, typename T>
-  OPGAUGE_INLINE void multiply_step(const float* const* a, int64_t step, const T* b,
-                                    float* packed) {
-    Floats b_row[Vectors];
+  OPGAUGE_INLINE void multiply_step(const Scalar* const* a, int64_t depth, const T* b,
+                                    Scalar* packed) {
+    Values b_row[Vectors];
     OPGAUGE_UNROLL
     for (int64_t v = 0; v < Vectors; ++v) {
       b_row[v] = load<V>(b + v * kLanes);
-      if constexpr (Packs) store<V>(packed + step * kWidth + v * kLanes, b_row[v]);
+      if constexpr (Packs) store<V>(packed + v * kLanes, b_row[v]);
     }
     OPGAUGE_UNROLL
     for (int64_t row = 0; row < Rows; ++row) {
-      const Floats factor = broadcast<V>(a[row][step]);
+      const Values factor = broadcast<V>(a[row][depth]);
       OPGAUGE_UNROLL
       for (int64_t v = 0; v < Vectors; ++v) {
         sums[row][v] = V::multiply_add(sums[row][v], factor, b_row[v]);
@@ -42,52 +74,61 @@ struct Tile {
     }
   }
 
-  template <bool Packs, typename T>
-  OPGAUGE_INLINE void multiply(const Strip& strip, const T* b, float* packed) {
-    constexpr int64_t kSteps = 4;
-    const int64_t ldb = strip.ldb;
+  template <Source From, typename T>
+  OPGAUGE_INLINE void multiply(const Strip& strip, const T* b, Scalar* packed) {
+    constexpr bool kPacks = From == Source::kPacking;
+    constexpr int64_t kSteps = From == Source::kPacked ? 8 : 4;
+    // The CPU foresees a packed b, which is one stream, and a small tile has no load to spare.
+    constexpr bool kPrefetches = From == Source::kPacked ? Rows * Vectors >= 24 : Rows > 1;
+    const int64_t ldb = From == Source::kPacked ? kWidth : strip.ldb;
     const int64_t lookahead = strip.b_lookahead;
-    for_each([](Floats& sum, int64_t, int64_t) { sum = Floats{}; });
-    const float* rows[Rows];
+    const Scalar* rows[Rows];
     OPGAUGE_UNROLL
-    for (int64_t row = 0; row < Rows; ++row) rows[row] = strip.a + row * strip.lda;
+    for (int64_t row = 0; row < Rows; ++row)
+      rows[row] = static_cast<const Scalar*>(strip.a) + row * strip.lda;
     const auto advance = [&](int64_t steps) {
       OPGAUGE_UNROLL
-      for (int64_t step = 0; step < steps; ++step, b = opaque(b + ldb)) {
-        if constexpr (Rows > 1) prefetch(b + lookahead, kWidth);
-        multiply_step<Packs>(rows, step, b, packed);
+      for (int64_t step = 0; step < steps; ++step, b += ldb) {
+        if constexpr (From != Source::kPacked) b = opaque(b);
+        if constexpr (kPrefetches) prefetch(b + lookahead, kWidth);
+        multiply_step<kPacks>(rows, step, b, kPacks ? packed + step * kWidth : nullptr);
       }
-      if constexpr (Packs) packed += steps * kWidth;
+      if constexpr (kPacks) packed += steps * kWidth;
       OPGAUGE_UNROLL
-      for (const float*& row : rows) row = opaque(row + steps);
+      for (const Scalar*& row : rows) row = opaque(row + steps);
     };
     int64_t depth = strip.depth;
     for (; depth >= kSteps; depth -= kSteps) advance(kSteps);
     _Pragma("GCC unroll 1") for (; depth > 0; --depth) advance(1);
   }
 
+  OPGAUGE_INLINE void start(const Scalar* row_bias) {
+    if (row_bias == nullptr) return for_each([](Values& sum, int64_t, int64_t) { sum = Values{}; });
+    for_each([&](Values& sum, int64_t row, int64_t) { sum = broadcast<V>(row_bias[row]); });
+  }
+
   template <typename T>
   OPGAUGE_INLINE void write(T* c, int64_t ldc) {
-    for_each(
-        [&](Floats& sum, int64_t row, int64_t column) { store<V>(c + row * ldc + column, sum); });
+    over(c, ldc, [](Values& sum, T* place) { store<V>(place, sum); });
   }
 };
 
 /// Finishes a tile whose sums are in memory. It may hang over the last column.
 template <typename V>
-[[gnu::noinline, gnu::flatten]] void write_from_memory(const Strip& shared, const float* sums,
-                                                       int64_t rows, int64_t width, int64_t first) {
+[[gnu::noinline, gnu::flatten]] void write_from_memory(const Strip& shared,
+                                                       const typename V::Scalar* sums, int64_t rows,
+                                                       int64_t width, int64_t first) {
   const Strip strip = shared;  // A copy, which no store can be suspected of changing.
-  visit(strip.c_type, [&]<typename T>(T) {
+  const auto* addend = static_cast<const typename V::Scalar*>(strip.addend);
+  with_typed_c<V>(strip, [&](auto* c) {
     for (int64_t row = 0; row < rows; ++row) {
       for (int64_t column = first; column < first + width && column < strip.columns;
            column += V::kLanes) {
         const int64_t count = strip.columns - column;
         auto value = load<V>(sums + row * width + column - first);
-        if (strip.addend != nullptr) {
-          value += load_some<V>(strip.addend + row * strip.ld_addend + column, count);
-        }
-        store_some<V>(static_cast<T*>(strip.c) + row * strip.ldc + column, value, count);
+        if (addend != nullptr)
+          value += load_some<V>(addend + row * strip.ld_addend + column, count);
+        store_some<V>(c + row * strip.ldc + column, value, count);
       }
     }
   });
@@ -95,51 +136,50 @@ template <typename V>
 
 template <typename V, int Rows, int Vectors>
 OPGAUGE_INLINE void finish_tile(Tile<V, Rows, Vectors>& tile, const Strip& strip, int64_t first) {
+  using Scalar = typename V::Scalar;
   constexpr int64_t kWidth = Tile<V, Rows, Vectors>::kWidth;
   if (first + kWidth > strip.columns) [[unlikely]] {
-    float sums[Rows * kWidth];
+    Scalar sums[Rows * kWidth];
     tile.write(sums, kWidth);
     write_from_memory<V>(strip, sums, Rows, kWidth, first);
     return;
   }
   if (strip.addend != nullptr) {
-    tile.for_each([addend = strip.addend + first, ld = strip.ld_addend](auto& sum, int64_t row,
-                                                                        int64_t column) {
-      sum += load<V>(addend + row * ld + column);
-    });
+    tile.over(static_cast<const Scalar*>(strip.addend) + first, strip.ld_addend,
+              [](auto& sum, const Scalar* addend) { sum += load<V>(addend); });
   }
-  if (strip.c_type == DType::kFloat32) [[likely]] {
-    tile.write(static_cast<float*>(strip.c) + first, strip.ldc);
-  } else if (strip.c_type == DType::kFloat16) {
-    tile.write(static_cast<Float16*>(strip.c) + first, strip.ldc);
-  } else {
-    tile.write(static_cast<BFloat16*>(strip.c) + first, strip.ldc);
-  }
+  with_typed_c<V>(strip, [&](auto* c) { tile.write(c + first, strip.ldc); });
 }
 
 /// Asks for this tile of c, and for a piece of the next strip of a.
-template <int Rows, int64_t Width>
+template <typename Scalar, int Rows, int64_t Width>
 OPGAUGE_INLINE void prefetch_rows(const Strip& strip, int64_t first) {
   constexpr int64_t kDepthThatHidesAMiss = 48;
   if (strip.depth < kDepthThatHidesAMiss) return;
-  OPGAUGE_UNROLL
-  for (int64_t row = 0; row < Rows; ++row) {
-    if (strip.c_type == DType::kFloat32) {
-      prefetch(static_cast<const float*>(strip.c) + row * strip.ldc + first, Width);
-    }
-    if (2 * first < strip.depth)
-      prefetch(strip.a + (Rows + row) * strip.lda + 2 * first, 2 * Width);
+  const auto down = [](const void* matrix, int64_t offset, int64_t ld, int64_t count) {
+    const Scalar* row = static_cast<const Scalar*>(matrix) + offset;
+    OPGAUGE_UNROLL
+    for (int64_t i = 0; i < Rows; ++i, row = opaque(row + ld)) prefetch(row, count);
+  };
+  if (strip.c_type != DType::kFloat16 && strip.c_type != DType::kBFloat16) {
+    down(strip.c, first, strip.ldc, Width);
   }
+  if (2 * first < strip.depth) down(strip.a, Rows * strip.lda + 2 * first, strip.lda, 2 * Width);
 }
 
-template <typename V, typename T, int Rows, int Vectors, bool Packs>
+template <typename V, typename T, int Rows, int Vectors, Source From>
 [[gnu::flatten]] void multiply_strip(const Strip& strip) {
+  using Scalar = typename V::Scalar;
   using Sums = Tile<V, Rows, Vectors>;
   const T* b = static_cast<const T*>(strip.b);
   for (int64_t first = 0; first < strip.columns; first += Sums::kWidth, b += strip.b_tile_stride) {
-    if constexpr (Rows > 1) prefetch_rows<Rows, Sums::kWidth>(strip, first);
+    if constexpr (Rows > 1) prefetch_rows<Scalar, Rows, Sums::kWidth>(strip, first);
     Sums tile;
-    tile.template multiply<Packs>(strip, b, Packs ? strip.packed_b + first * strip.depth : nullptr);
+    tile.start(static_cast<const Scalar*>(strip.row_bias));
+    tile.template multiply<From>(strip, b,
+                                 From == Source::kPacking
+                                     ? static_cast<Scalar*>(strip.packed_b) + first * strip.depth
+                                     : nullptr);
     finish_tile(tile, strip, first);
   }
 }

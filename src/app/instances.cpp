@@ -1,0 +1,32 @@
+#include "app/instances.h"
+
+#include <algorithm>
+
+#include "kernels/cpu/native.h"
+
+namespace opgauge {
+
+CaseResult race_instances(Device& device, const Problem& problem, std::vector<Contender> others,
+                          const Contender& native, const RaceSettings& settings) {
+  const Signature& signature = problem.signature();
+  const std::vector<cpu::Instance> instances =
+      cpu::instances_of(signature.op, signature.shape,
+                        {cpu::kernels_for(selected_isa()), signature.dtype, settings.threads});
+  const size_t first = others.size();
+  for (const cpu::Instance& instance : instances) {
+    Contender contender = native;
+    contender.label = instance.name();
+    contender.parameters = {{"instance", instance.name()}};
+    while (std::ranges::count(others, contender.label, &Contender::label) > 0) {
+      contender.label.insert(0, "native:");
+    }
+    others.push_back(std::move(contender));
+  }
+  CaseResult result = run_race(device, problem, others, settings);
+  for (size_t i = 0; i < instances.size(); ++i) {
+    result.results[first + i].instance = {instances[i].block_shape(), i == 0};
+  }
+  return result;
+}
+
+}  // namespace opgauge
