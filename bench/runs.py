@@ -18,7 +18,8 @@ def compare(*arguments: object) -> Json:
     command = [str(PROGRAM), "compare", "--format", "json", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
+        messages = [line for line in done.stdout.splitlines() if '"message"' in line]
+        raise SystemExit("\n".join([f"{' '.join(command)} failed:", *messages, done.stderr]))
     report: Json = json.loads(done.stdout)
     return report
 

@@ -36,6 +36,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Scheduling before registers are assigned makes the tiles spill on Arm.
   list(APPEND OPGAUGE_KERNEL_FLAGS -fno-schedule-insns)
   # GCC 12 warns about its own headers: AVX-512's "undefined" vectors, and std::string's +.
-  list(APPEND OPGAUGE_KERNEL_FLAGS -Wno-maybe-uninitialized)
+  list(APPEND OPGAUGE_KERNEL_FLAGS -Wno-maybe-uninitialized -Wno-uninitialized)
   add_compile_options(-Wno-restrict)
 endif()

@@ -10,6 +10,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 else()
   set(targets cpu/isa/neon.cpp)
 endif()
+set_source_files_properties(cpu/isa/portable.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_library(opgauge_isa OBJECT ${targets} cpu/isa/portable.cpp)
 target_link_libraries(opgauge_isa PUBLIC opgauge_device)
 target_compile_options(opgauge_isa PRIVATE ${OPGAUGE_KERNEL_FLAGS})
@@ -25,4 +26,5 @@ opgauge_library(kernels
     cpu/window/slider.cpp cpu/window/staging.cpp cpu/window/upcoming.cpp
     cpu/window/windows.cpp
   USES opgauge_ops opgauge_device)
-target_compile_options(opgauge_kernels PRIVATE $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/pairs.cpp
+  cpu/window/staging.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

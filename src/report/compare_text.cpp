@@ -48,13 +48,13 @@ std::string render_text(const CompareResult& result, bool colour) {
   return text;
 }
 
-std::string render_faults(const CompareResult& result) {
+std::string render_left_out(const CompareResult& result) {
   std::string text;
   for (const std::string& caveat : caveats(result)) text += caveat + "\n";
   for (const CaseResult& one : result.cases) {
     for (const ImplementationResult& entry : one.results) {
-      if (!is_fault(entry.status)) continue;
-      text += fmt::format("{}: left out as {}\n{}", styled(case_title(one), Style::kPlain, false),
+      if (entry.throughput) continue;
+      text += fmt::format("{}: left out ({})\n{}", styled(case_title(one), Style::kPlain, false),
                           name_of(entry.status), message_block(entry, false));
     }
   }

@@ -28,8 +28,8 @@ const std::vector<Format<Result>>& standard_formats() {
 const std::vector<Format<CompareResult>>& compare_formats() {
   static const auto table = [] {
     std::vector<Format<CompareResult>> formats = standard_formats<CompareResult>();
-    formats.push_back({"ck-json", render_ck_json, render_faults});
-    formats.push_back({"ck-csv", render_ck_csv, render_faults});
+    formats.push_back({"ck-json", render_ck_json, render_left_out});
+    formats.push_back({"ck-csv", render_ck_csv, render_left_out});
     return formats;
   }();
   return table;

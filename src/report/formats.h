@@ -15,7 +15,7 @@ struct Format {
   std::string_view name;
   std::string (*render)(const Result& result, bool colour);
 
-  /// For a format with no room for faults and caveats: those, for standard error.
+  /// For a format with no room for messages and caveats: those, for standard error.
   std::string (*left_out)(const Result& result) = nullptr;
 };
 

@@ -13,8 +13,8 @@ std::string render_csv(const CompareResult& result, bool colour);
 std::string render_ck_json(const CompareResult& result, bool colour);
 std::string render_ck_csv(const CompareResult& result, bool colour);
 
-/// Only the caveats, and the faults.
-std::string render_faults(const CompareResult& result);
+/// Only the caveats, and the results that have no figures.
+std::string render_left_out(const CompareResult& result);
 
 std::string render_text(const Catalog& catalog, bool colour);
 std::string render_markdown(const Catalog& catalog, bool colour);

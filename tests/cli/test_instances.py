@@ -107,4 +107,4 @@ def test_a_fault_is_left_out_of_the_record_but_not_unsaid(opgauge):
     assert row["rocm_version"] == opgauge.compare(*arguments[:3])["environment"].get(
         "rocm", "Unknown"
     )
-    assert "left out as wrong" in done.stderr
+    assert "left out (wrong)" in done.stderr

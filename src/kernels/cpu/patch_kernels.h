@@ -48,8 +48,9 @@ struct PatchLanes {
   /// Each lane's corner. A lane that belongs to another piece has a row far outside the input.
   std::array<uint32_t, kMostLanes> rows;
   std::array<uint32_t, kMostLanes> columns;
-  int64_t offset;  ///< Of the corner that lane 0 would have.
-  int64_t panel;
+  int64_t offset;       ///< Of the corner that lane 0 would have.
+  int64_t panel_start;  ///< In columns.
+  int64_t panel_width;
   int64_t column_in_panel;
   bool adds;  ///< An earlier piece has written the vector.
 };
@@ -63,7 +64,6 @@ struct PanelPatches {
   int64_t first_channel;
   int64_t channels;
   float* to;
-  int64_t panel_width;
 };
 
 }  // namespace opgauge::cpu

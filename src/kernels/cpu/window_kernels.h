@@ -93,22 +93,22 @@ inline constexpr std::array<PixelTile, 7> kPixelTiles{
 inline constexpr std::array kPlaneTiles{1, 4};
 
 /// The usual depthwise filters have loops of their own, which take a whole row, padding and all.
-struct RowFilter {
+struct RowTile {
   int window;
   int stride;
   int pixels;
 };
 
-inline constexpr std::array<RowFilter, 10> kRowFilters{{{3, 1, 7},
-                                                        {3, 1, 8},
-                                                        {3, 2, 7},
-                                                        {3, 2, 8},
-                                                        {5, 1, 7},
-                                                        {5, 1, 8},
-                                                        {5, 2, 7},
-                                                        {5, 2, 8},
-                                                        {7, 1, 7},
-                                                        {7, 1, 8}}};
+inline constexpr std::array<RowTile, 10> kRowTiles{{{3, 1, 7},
+                                                    {3, 1, 8},
+                                                    {3, 2, 7},
+                                                    {3, 2, 8},
+                                                    {5, 1, 7},
+                                                    {5, 1, 8},
+                                                    {5, 2, 7},
+                                                    {5, 2, 8},
+                                                    {7, 1, 7},
+                                                    {7, 1, 8}}};
 
 using PixelKernel = bool (*)(const PixelRun&);
 using PlaneKernel = bool (*)(const PlaneRows&);
@@ -116,6 +116,7 @@ using PlaneKernel = bool (*)(const PlaneRows&);
 /// The kernels of one reduction, by tile. Null where there is none.
 struct WindowFamily {
   std::array<PixelKernel, kPixelTiles.size()> pixels;
+  std::array<PixelKernel, kRowTiles.size()> rows;
   std::array<PlaneKernel, kPlaneTiles.size()> planes;
   bool (*whole_planes)(const WholePlanes&);
 };
@@ -123,7 +124,6 @@ struct WindowFamily {
 struct WindowKernels {
   /// By operation, then whether positions are kept, then whether NaN is watched for.
   std::array<std::array<std::array<WindowFamily, 2>, 2>, 4> families;
-  std::array<PixelKernel, kRowFilters.size()> filter_rows;
 
   const WindowFamily& of(WindowOp op, bool positions, bool watches) const {
     return families[static_cast<size_t>(op)][positions ? 1 : 0][watches ? 1 : 0];

@@ -25,11 +25,13 @@ class PanelPatchPart : public TilesPart, public PatchPart {
     pieces_.clear();
     CornerWalk walk(s_, n.begin);
     for (int64_t first = 0; first < n.size(); first += typed_.lanes) {
+      const int64_t start = first - first % plan().nr;
       for (int64_t lane = 0; lane < std::min(typed_.lanes, n.size() - first); ++lane) {
         const PatchPoint corner = walk.next();
         const int64_t offset = corner.offset - lane * s_.w.stride;
         if (lane == 0 || offset != pieces_.back().offset) {
-          pieces_.push_back({{}, {}, offset, first / plan().nr, first % plan().nr, lane > 0});
+          pieces_.push_back(
+              {{}, {}, offset, start, panel_width(n.size() - start), first - start, lane > 0});
           pieces_.back().rows.fill(kFarOutside);
         }
         pieces_.back().rows[lane] = corner.row;
@@ -42,7 +44,7 @@ class PanelPatchPart : public TilesPart, public PatchPart {
     if (n != listed_) list_pieces(n);
     typed_.gather_panels({source_of(x, s_), pieces_, taps_, s_.w.stride,
                           first_channel_ + k.begin / s_.taps(), k.size() / s_.taps(),
-                          static_cast<float*>(to), plan().nr});
+                          static_cast<float*>(to)});
   }
 
   /// Each image's columns of the block go to that image's planes.

@@ -40,12 +40,22 @@ void TilesPart::pack_a(const void* a, Range m, Range k, void* to, int64_t ld) {
 void TilesPart::pack_b(const void* b, Range n, Range k, void* to) {
   const int64_t ldb = part_.shape.ldb();
   const int64_t nr = plan().nr;
-  if (!part_.shape.transpose_b) {
-    return typed_.pack_panels({part_.b_at(b, k.begin, n.begin), ldb, k.size(), n.size()}, to, nr);
+  const auto panel = [&](int64_t column) {
+    return advanced(to, (column - n.begin) * k.size(), part_.sums());
+  };
+  if (part_.shape.transpose_b) {
+    for (int64_t column = n.begin; column < n.end; column += nr) {
+      typed_.transpose(
+          {part_.b_at(b, k.begin, column), ldb, std::min(nr, n.end - column), k.size()},
+          panel(column), panel_width(n.end - column));
+    }
+    return;
   }
-  for (int64_t column = n.begin; column < n.end; column += nr) {
-    typed_.transpose({part_.b_at(b, k.begin, column), ldb, std::min(nr, n.end - column), k.size()},
-                     advanced(to, (column - n.begin) * k.size(), part_.sums()), nr);
+  const int64_t rest = n.end - n.size() % nr;
+  for (const Range columns : {Range{n.begin, rest}, Range{rest, n.end}}) {
+    if (columns.size() == 0) continue;
+    typed_.pack_panels({part_.b_at(b, k.begin, columns.begin), ldb, k.size(), columns.size()},
+                       panel(columns.begin), panel_width(columns.size()));
   }
 }
 
@@ -66,7 +76,7 @@ TilesPart::Panels TilesPart::in_place(const void* b, Range n, Range k,
 
 TilesPart::Panels TilesPart::packed(const void* data, Range n, Range k) const {
   return {data,
-          plan().nr,
+          panel_width(n.size()),
           plan().nr * k.size(),
           kPackedLookahead,
           n.size(),

@@ -13,8 +13,13 @@ class TilesPart : public BlockedPart {
   /// Leaves these rows of a, widened, `ld` apart.
   virtual void pack_a(const void* a, Range m, Range k, void* to, int64_t ld);
 
-  /// Leaves these columns of b, widened, in panels as wide as a tile.
+  /// Leaves these columns of b, widened, in panels of `panel_width`.
   virtual void pack_b(const void* b, Range n, Range k, void* to);
+
+  /// A tile; or for the last few columns, as many vectors as they need.
+  int64_t panel_width(int64_t columns_left) const {
+    return std::min(plan().nr, round_up(columns_left, typed_.lanes));
+  }
 
   const TypedKernels& typed_;
 

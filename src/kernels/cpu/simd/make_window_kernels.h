@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/isa.h"
 #include "kernels/cpu/simd/depthwise.h"
 #include "kernels/cpu/simd/pixels.h"
 #include "kernels/cpu/simd/planes.h"
@@ -9,10 +10,21 @@ namespace opgauge::cpu::simd {
 template <typename V, WindowOp Op, bool Positions, bool Watches, size_t Index>
 constexpr PixelKernel pixel_kernel_if_wanted() {
   constexpr PixelTile kTile = kPixelTiles[Index];
-  // Positions take as many registers as values. float64 is too rare to be worth the build time.
-  constexpr bool kSmallOnly = Positions || sizeof(typename V::Scalar) == 8;
+  // Positions take as many registers as values. The others are too rare to be worth the build time.
+  constexpr bool kSmallOnly = Positions || Op == WindowOp::kMin ||
+                              sizeof(typename V::Scalar) == 8 || V::kIsa == Isa::kPortable;
   if constexpr (!kSmallOnly || kTile.pixels * kTile.vectors == 4) {
     return slide_pixels<V, Op, Positions, Watches, kTile.pixels, kTile.vectors>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <typename V, WindowOp Op, size_t Index>
+constexpr PixelKernel row_kernel_if_wanted() {
+  constexpr RowTile kTile = kRowTiles[Index];
+  if constexpr (Op == WindowOp::kWeightedSum && V::kIsa != Isa::kPortable) {
+    return filter_row<V, kTile.window, kTile.stride, kTile.pixels>;
   } else {
     return nullptr;
   }
@@ -24,6 +36,9 @@ constexpr WindowFamily make_window_family() {
   [&]<size_t... Tile>(std::index_sequence<Tile...>) {
     family.pixels = {pixel_kernel_if_wanted<V, Op, Positions, Watches, Tile>()...};
   }(std::make_index_sequence<kPixelTiles.size()>{});
+  [&]<size_t... Tile>(std::index_sequence<Tile...>) {
+    family.rows = {row_kernel_if_wanted<V, Op, Tile>()...};
+  }(std::make_index_sequence<kRowTiles.size()>{});
   if constexpr (!Positions && Op != WindowOp::kWeightedSum && sizeof(typename V::Scalar) == 4) {
     [&]<size_t... Tile>(std::index_sequence<Tile...>) {
       family.planes = {slide_plane<V, Op, Watches, kPlaneTiles[Tile]>...};
@@ -47,17 +62,9 @@ constexpr std::array<std::array<WindowFamily, 2>, 2> make_window_families() {
 
 template <typename V>
 constexpr WindowKernels make_window_kernels() {
-  WindowKernels kernels{{make_window_families<V, WindowOp::kMax>(),
-                         make_window_families<V, WindowOp::kMin>(),
-                         make_window_families<V, WindowOp::kSum>(),
-                         make_window_families<V, WindowOp::kWeightedSum>()}};
-  if constexpr (sizeof(typename V::Scalar) == 4) {
-    [&]<size_t... I>(std::index_sequence<I...>) {
-      kernels.filter_rows = {
-          filter_row<V, kRowFilters[I].window, kRowFilters[I].stride, kRowFilters[I].pixels>...};
-    }(std::make_index_sequence<kRowFilters.size()>{});
-  }
-  return kernels;
+  return {{make_window_families<V, WindowOp::kMax>(), make_window_families<V, WindowOp::kMin>(),
+           make_window_families<V, WindowOp::kSum>(),
+           make_window_families<V, WindowOp::kWeightedSum>()}};
 }
 
 }  // namespace opgauge::cpu::simd

@@ -117,14 +117,15 @@ OPGAUGE_INLINE void gather_piece(const PanelPatches& p, const PatchLanes& piece,
   using Words = typename V::Words;
   const auto* data = static_cast<const T*>(p.source.data);
   const int64_t plane = int64_t{p.source.height} * p.source.width;
-  const int64_t per_channel = std::ssize(p.taps) * p.panel_width;
+  const int64_t per_channel = std::ssize(p.taps) * piece.panel_width;
   const int64_t corner = piece.offset + (p.first_channel + first) * plane;
   const bool is_inside = corner >= 0 && corner + (channels - 1) * plane + p.taps.back().offset +
                                                 V::kLanes * p.spacing <=
                                             p.source.elements;
   const auto rows = load_words<V>(piece.rows.data());
   const auto columns = load_words<V>(piece.columns.data());
-  float* row = p.to + (piece.panel * p.channels + first) * per_channel + piece.column_in_panel;
+  float* row = p.to + piece.panel_start * p.channels * std::ssize(p.taps) + first * per_channel +
+               piece.column_in_panel;
   for (const PatchPoint tap : p.taps) {
     const auto mask = reinterpret_cast<Words>((rows + tap.row < p.source.height) &
                                               (columns + tap.column < p.source.width));
@@ -147,7 +148,7 @@ OPGAUGE_INLINE void gather_piece(const PanelPatches& p, const PatchLanes& piece,
                 : load_lanes<V>(data, offset, p.spacing, mask));
       }
     }
-    row += p.panel_width;
+    row += piece.panel_width;
   }
 }
 

@@ -15,16 +15,24 @@ template <typename V, int Vectors>
 inline constexpr int kTallestTile =
     std::min(kMostTileRows, (V::kRegisters - Vectors - 1) / Vectors);
 
-/// Calls `write` with c in its own type: that of the sums, or from float32 a 16-bit one.
-template <typename V, typename Write>
+/// Calls `write` with c in its own type: that of the sums, or from float32 a 16-bit one. `B` is the
+/// type of a b that is read in place, which rules some out; else void.
+template <typename V, typename B = void, typename Write>
 OPGAUGE_INLINE void with_typed_c(const Strip& strip, const Write& write) {
-  if constexpr (std::is_same_v<typename V::Scalar, float>) {
-    if (strip.c_type == DType::kFloat16) [[unlikely]]
-      return write(static_cast<Float16*>(strip.c));
-    if (strip.c_type == DType::kBFloat16) [[unlikely]]
-      return write(static_cast<BFloat16*>(strip.c));
+  using Scalar = typename V::Scalar;
+  if constexpr (std::is_same_v<Scalar, float> && !std::is_same_v<B, float>) {
+    if constexpr (std::is_void_v<B> || std::is_same_v<B, Float16>) {
+      if (strip.c_type == DType::kFloat16) [[unlikely]] {
+        return write(static_cast<Float16*>(strip.c));
+      }
+    }
+    if constexpr (!std::is_same_v<B, Float16>) {
+      if (strip.c_type == DType::kBFloat16) [[unlikely]] {
+        return write(static_cast<BFloat16*>(strip.c));
+      }
+    }
   }
-  write(static_cast<typename V::Scalar*>(strip.c));
+  write(static_cast<Scalar*>(strip.c));
 }
 
 /// A block of sums that stays in registers for the whole depth.
@@ -134,7 +142,7 @@ template <typename V>
   });
 }
 
-template <typename V, int Rows, int Vectors>
+template <typename B, typename V, int Rows, int Vectors>
 OPGAUGE_INLINE void finish_tile(Tile<V, Rows, Vectors>& tile, const Strip& strip, int64_t first) {
   using Scalar = typename V::Scalar;
   constexpr int64_t kWidth = Tile<V, Rows, Vectors>::kWidth;
@@ -148,7 +156,7 @@ OPGAUGE_INLINE void finish_tile(Tile<V, Rows, Vectors>& tile, const Strip& strip
     tile.over(static_cast<const Scalar*>(strip.addend) + first, strip.ld_addend,
               [](auto& sum, const Scalar* addend) { sum += load<V>(addend); });
   }
-  with_typed_c<V>(strip, [&](auto* c) { tile.write(c + first, strip.ldc); });
+  with_typed_c<V, B>(strip, [&](auto* c) { tile.write(c + first, strip.ldc); });
 }
 
 /// Asks for this tile of c, and for a piece of the next strip of a.
@@ -180,7 +188,7 @@ template <typename V, typename T, int Rows, int Vectors, Source From>
                                  From == Source::kPacking
                                      ? static_cast<Scalar*>(strip.packed_b) + first * strip.depth
                                      : nullptr);
-    finish_tile(tile, strip, first);
+    finish_tile<std::conditional_t<From == Source::kPacked, void, T>>(tile, strip, first);
   }
 }
 

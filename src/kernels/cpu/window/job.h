@@ -61,8 +61,8 @@ inline int64_t most_reach(const WindowAxis& axis, int64_t outputs) {
 template <typename Data>
 struct View {
   Data* data = nullptr;
-  int64_t origin =
-      0;  ///< Of the block's first channel at d = h = w = 0, which a copy may not hold.
+  /// Of the block's first channel at d = h = w = 0, which a copy may not hold.
+  int64_t origin = 0;
   int64_t d_pitch = 0;
   int64_t h_pitch = 0;
   int64_t w_pitch = 0;

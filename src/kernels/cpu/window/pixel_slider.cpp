@@ -11,9 +11,9 @@ class PixelSlider : public Slider {
         job_(job),
         weights_pitch_(round_up(plan.block_c, kMostLanes)),
         weights_(job.op == WindowOp::kWeightedSum ? (job.taps() + 1) * weights_pitch_ : 0) {
+    const WindowFamily& family = family_for(kernels, job);
     if (plan.path == WindowPlan::Path::kRows) {
-      stretches_.push_back(
-          {{0, job.w.out}, {0, job.w.window}, 1, kernels.float_windows.filter_rows[plan.tile]});
+      stretches_.push_back({{0, job.w.out}, {0, job.w.window}, 1, family.rows[plan.tile]});
       return;
     }
     for (int64_t ow = 0; ow < job.w.out; ++ow) {
@@ -25,7 +25,6 @@ class PixelSlider : public Slider {
       }
       ++stretches_.back().pixels.end;
     }
-    const WindowFamily& family = family_for(kernels, job);
     for (Stretch& stretch : stretches_) {
       const bool fills_a_tile = stretch.pixels.size() >= kPixelTiles[plan.tile].pixels;
       stretch.kernel = family.pixels[fills_a_tile ? plan.tile : 0];

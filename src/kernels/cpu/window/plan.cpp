@@ -22,7 +22,7 @@ int64_t bytes_of(const WindowJob& job) {
 
 PixelTile tile_of(Path path, size_t tile) {
   if (path == Path::kWhole) return {1, 1};
-  if (path == Path::kRows) return {kRowFilters[tile].pixels, 1};
+  if (path == Path::kRows) return {kRowTiles[tile].pixels, 1};
   return path == Path::kChannels ? kPixelTiles[tile] : PixelTile{1, kPlaneTiles[tile]};
 }
 
@@ -58,7 +58,7 @@ class Planner {
 
   /// The tiles of a path that can run this job.
   std::vector<size_t> tiles(Path path) const {
-    const std::array counts{kPixelTiles.size(), kPlaneTiles.size(), kRowFilters.size(), size_t{1}};
+    const std::array counts{kPixelTiles.size(), kPlaneTiles.size(), kRowTiles.size(), size_t{1}};
     std::vector<size_t> found;
     for (size_t tile = 0; tile < counts[static_cast<size_t>(path)]; ++tile) {
       if (applies(path, tile)) found.push_back(tile);
@@ -71,13 +71,14 @@ class Planner {
     const WindowAxis& w = job_.w;
     if (path == Path::kChannels) return family_.pixels[tile] != nullptr;
     if (path == Path::kRows) {
-      const auto [window, stride, pixels] = kRowFilters[tile];
-      return job_.op == WindowOp::kWeightedSum && w.window == window && w.stride == stride &&
+      const auto [window, stride, pixels] = kRowTiles[tile];
+      return family_.rows[tile] != nullptr && w.window == window && w.stride == stride &&
              w.dilation == 1 && w.out >= pixels;
     }
     if (job_.channels_last) return false;
     if (path == Path::kPlanes) {
-      return family_.planes[tile] != nullptr && w.stride <= 2 && std::min(w.size, w.out) >= lanes_;
+      return family_.planes[tile] != nullptr && w.stride <= 2 && w.span() <= 4 * w.size &&
+             std::min(w.size, w.out) >= lanes_;
     }
     const int64_t real_taps = job_.d.taps(0).size() * job_.h.taps(0).size() * w.taps(0).size();
     return family_.whole_planes != nullptr && job_.out_plane() == 1 && real_taps == job_.plane() &&
@@ -85,7 +86,7 @@ class Planner {
   }
 
   Path likely_path() const {
-    for (const Path path : {Path::kWhole, Path::kRows, Path::kPlanes}) {
+    for (const Path path : {Path::kWhole, Path::kPlanes, Path::kRows}) {
       if (!tiles(path).empty()) return path;
     }
     return Path::kChannels;
@@ -111,12 +112,16 @@ class Planner {
                              .value_or(std::clamp<double>(work / kWorthAThread, 1, threads_)));
   }
 
+  int64_t pixel_bytes() const { return (job_.channels_last ? job_.c : 1) * size_of(job_.in_type); }
+
+  /// Whether a tile or two take in a whole pixel, so that they read a row nearly in order.
+  bool has_short_pixels() const { return pixel_bytes() <= 512; }
+
   /// Whether each row is a stream that the CPU will follow unasked: long, and read once, in order.
   bool reads_in_order() const {
     constexpr int64_t kPage = 4096;
-    const int64_t pixel = (job_.channels_last ? job_.c : 1) * size_of(job_.in_type);
     return job_.h.window == job_.h.stride && job_.d.window == job_.d.stride &&
-           pixel * job_.w.size >= kPage && pixel <= kPage / 8;
+           pixel_bytes() * job_.w.size >= kPage && has_short_pixels();
   }
 
   int64_t input_bytes(int64_t channels, int64_t depth, int64_t height) const {
@@ -175,7 +180,7 @@ class Planner {
       return static_cast<double>(ceil_div(job_.w.out, tile.pixels) * (tile.pixels + 3));
     }
     // Memory is read fastest in order, and so pixel by pixel.
-    if (outgrows_cache(job_) && job_.channels_last && tile.pixels > 1)
+    if (outgrows_cache(job_) && job_.channels_last && tile.pixels > (has_short_pixels() ? 1 : 2))
       return std::numeric_limits<double>::max();
     const auto run_cost = [&](int64_t pixels, PixelTile used) {
       const auto cycles = [&](int64_t vectors) {

@@ -15,7 +15,7 @@ struct WindowPlan {
   };
 
   Path path = Path::kChannels;
-  size_t tile = 0;  ///< In the path's table: kPixelTiles, kPlaneTiles or kRowFilters.
+  size_t tile = 0;  ///< In the path's table: kPixelTiles, kPlaneTiles or kRowTiles.
   int64_t block_c = 0;
   int64_t block_d = 0;
   int64_t block_h = 0;

@@ -39,14 +39,21 @@ class PlaneSlider : public Slider {
                     .column_scales = column_scales_.data(),
                     .pace = pace,
                     .bypass_cache = views.bypass_cache};
-    list_block(block, views.in);
+    // Only a copy of part of a volume lies in a way of its own. Otherwise one list serves all
+    // blocks.
+    const bool lies_as_usual = job_.d.size == 1 || views.in.d_pitch == job_.h.size * job_.w.size;
+    list_block(lies_as_usual ? WindowBlock{.d = {0, job_.d.out}, .h = {0, job_.h.out}} : block,
+               views.in);
     // Whole slices follow one another in the output, and so can be one run of rows.
-    const int64_t slices = views.out.d_pitch == block.h.size() * job_.w.out ? block.d.size() : 1;
+    const int64_t slices = block.h.size() == job_.h.out ? block.d.size() : 1;
     bool saw_nan = false;
     for (int64_t c = 0; c < block.c.size(); ++c) {
       plane.in = static_cast<const float*>(views.in.data) + views.in.origin + c * views.in.c_pitch;
       for (int64_t d = 0; d < block.d.size(); d += slices) {
-        plane.rows = std::span(out_rows_).subspan(d * block.h.size(), slices * block.h.size());
+        plane.rows =
+            std::span(out_rows_).subspan((block.d.begin + d - listed_.d.begin) * listed_.h.size() +
+                                             block.h.begin - listed_.h.begin,
+                                         slices * block.h.size());
         plane.out = static_cast<float*>(views.out.data) +
                     views.out.row(block.d.begin + d, block.h.begin) + c * views.out.c_pitch;
         saw_nan |= kernel_(plane);
@@ -56,7 +63,6 @@ class PlaneSlider : public Slider {
   }
 
  private:
-  /// The rows are the same for each plane, and often for the next block too.
   void list_block(const WindowBlock& block, View<const void> in) {
     if (block.d == listed_.d && block.h == listed_.h) return;
     listed_ = block;

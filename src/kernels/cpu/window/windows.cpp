@@ -86,12 +86,13 @@ class WindowKernel : public Kernel {
 
   /// Roughly how many vectors the loops load for a block.
   int64_t loads_for(const WindowBlock& block) const {
-    const int64_t rows = block.d.size() * block.h.size() * job_.d.window * job_.h.window;
+    const auto taps_of = [](const WindowAxis& axis) { return std::min(axis.window, axis.size); };
+    const int64_t rows = block.d.size() * block.h.size() * taps_of(job_.d) * taps_of(job_.h);
     if (plan_.path == WindowPlan::Path::kWhole)
       return block.c.size() * ceil_div(job_.plane(), lanes_);
     if (plan_.path == WindowPlan::Path::kPlanes)
       return rows * block.c.size() * ceil_div(job_.w.size, lanes_);
-    return rows * job_.w.out * job_.w.window * ceil_div(block.c.size(), lanes_);
+    return rows * job_.w.out * taps_of(job_.w) * ceil_div(block.c.size(), lanes_);
   }
 
   WindowBlock block_at(int64_t index) const {
