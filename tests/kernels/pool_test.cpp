@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "harness.h"
+#include "kernels/cpu/caches.h"
 #include "kernels/cpu/native.h"
 #include "ops/operators.h"
 #include "ops/pool_shape.h"
@@ -68,6 +69,22 @@ TEST_P(PoolKernel, AnyBlocksAndThreads) {
     if (coin()) parameters["path"] = "channels";
     ASSERT_TRUE(is_right(op, shape, dtype, 3, parameters, i % 3 == 0));
   }
+}
+
+TEST_P(PoolKernel, WindowsThatHalveARow) {
+  for (int i = 0; i < 40; ++i) {
+    const std::string sizes =
+        "c=3,d=4,h=5,w=" + number(16, 200) + ",window=" + number(1, 2) + "x2x2";
+    const std::string reduce = one_of(
+        std::array{",reduce=max", ",reduce=min,nan=0", ",reduce=avg", ",reduce=avg,ceil_mode=1"});
+    ASSERT_TRUE(every_instance_is_right("pool3d", sizes + reduce, any_dtype()));
+  }
+}
+
+TEST_P(PoolKernel, StreamsWholeImagesThatOutgrowTheCache) {
+  const std::string images = std::to_string(caches().last / 3 / (49 * 1030 * 4) + 2);
+  EXPECT_TRUE(is_right("pool2d", "n=" + images + ",c=1030,h=7,w=7,window=7,reduce=avg,layout=nhwc",
+                       DType::kFloat32, 2, {{"path", "planes"}}, true));
 }
 
 TEST_P(PoolKernel, WindowsAsLargeAsTheImage) {

@@ -169,9 +169,10 @@ TEST(Race, ATimeOfZeroGivesNoRatioAndBreaksNoReport) {
     EXPECT_FALSE(result.cases[0].results[1].speedup);
     EXPECT_FALSE(result.has_fault());
     for (const auto& format : compare_formats()) {
-      const std::string report = format.render(result, false);
+      const std::string report = format.render(result, false) +
+                                 (format.left_out != nullptr ? format.left_out(result) : "");
       EXPECT_THAT(report, HasSubstr("too fast to measure")) << format.name;
-      EXPECT_THAT(report, Not(testing::ContainsRegex("inf|nan|null"))) << format.name;
+      EXPECT_THAT(report, Not(testing::ContainsRegex("inf|[^_]nan|null"))) << format.name;
     }
   }
 }

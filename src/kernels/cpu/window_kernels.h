@@ -62,6 +62,7 @@ struct PlaneRows {
   int64_t stride;  ///< 1 or 2.
   int64_t dilation;
   int64_t pad_left;
+  bool halves;   ///< Every window is two wide, in two rows or four, and they tile the row.
   float* lines;  ///< Two of them, padded with the reduction's identity.
   int64_t line_pitch;
   const float* column_scales;  ///< For a sum.
@@ -86,8 +87,8 @@ struct PixelTile {
   int vectors;
 };
 
-inline constexpr std::array<PixelTile, 7> kPixelTiles{
-    {{1, 4}, {2, 2}, {4, 1}, {1, 8}, {2, 4}, {4, 2}, {8, 1}}};
+inline constexpr std::array<PixelTile, 8> kPixelTiles{
+    {{1, 4}, {2, 2}, {4, 1}, {1, 8}, {2, 4}, {4, 2}, {8, 1}, {3, 4}}};
 
 /// Vectors along a row.
 inline constexpr std::array kPlaneTiles{1, 4};

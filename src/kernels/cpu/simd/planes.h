@@ -96,8 +96,60 @@ OPGAUGE_INLINE auto line_reducer_for(const PlaneRows& p) {
   return window == 3 ? reduce_line<V, Op, Vectors, 3, 2> : reduce_line<V, Op, Vectors, 0, 2>;
 }
 
+/// Windows two wide that tile the row need no line: their columns are a vector's even and odd
+/// lanes.
+template <typename V, int Vectors, int Rows, typename Reduce>
+OPGAUGE_INLINE void halve_row(const PlaneRows& p, const PlaneRow& row, float* out, Reduce& reduce) {
+  const float* in[Rows];
+  OPGAUGE_UNROLL
+  for (int64_t i = 0; i < Rows; ++i) in[i] = p.in + row.rows[i].offset;
+  const auto scale = broadcast<V>(row.scale * p.column_scales[0]);
+  fill_row<V, Vectors>(
+      out, p.out_width, p.bypass_cache, {p.pace.ahead, p.pace.bytes * 2 * Rows}, [&](int64_t x) {
+        typename V::Values halves[2];
+        OPGAUGE_UNROLL
+        for (int64_t half = 0; half < 2; ++half) {
+          typename V::Values previous{};
+          OPGAUGE_UNROLL
+          for (int64_t i = 0; i < Rows; ++i) {
+            const auto value = load<V>(in[i] + 2 * x + half * V::kLanes);
+            halves[half] = i == 0 ? Reduce::first(value) : Reduce::combine(halves[half], value);
+            reduce.watch(value, previous, i, Rows);
+          }
+        }
+        // Shuffles within 128 bits are the cheap ones, and one across them then serves both.
+        constexpr auto kEven = [](int i) {
+          return (i & ~3) + (i & 1) * 2 + (i & 2) / 2 * V::kLanes;
+        };
+        constexpr auto kOdd = [](int i) {
+          return (i & ~3) + (i & 1) * 2 + (i & 2) / 2 * V::kLanes + 1;
+        };
+        constexpr auto kInOrder = [](int i) {
+          return i % (V::kLanes / 2) / 2 * 4 + i / (V::kLanes / 2) * 2 + (i & 1);
+        };
+        const auto mixed = Reduce::combine(shuffle<V, kEven>(halves[0], halves[1]),
+                                           shuffle<V, kOdd>(halves[0], halves[1]));
+        const auto result = shuffle<V, kInOrder>(mixed, mixed);
+        return Reduce::kSums ? result * scale : result;
+      });
+}
+
+template <typename V, WindowOp Op, bool Watches, int Vectors>
+[[gnu::noinline, gnu::flatten]] bool halve_plane(const PlaneRows& shared) {
+  const PlaneRows p = shared;
+  Reduction<V, Op, Watches> reduce;
+  float* out = p.out;
+  for (const PlaneRow& row : p.rows) {
+    row.rows.size() == 2 ? halve_row<V, Vectors, 2>(p, row, out, reduce)
+                         : halve_row<V, Vectors, 4>(p, row, out, reduce);
+    out += p.out_width;
+  }
+  return reduce.saw_nan();
+}
+
 template <typename V, WindowOp Op, bool Watches, int Vectors>
 [[gnu::flatten]] bool slide_plane(const PlaneRows& shared) {
+  if (shared.halves) return halve_plane<V, Op, Watches, Vectors>(shared);
   const PlaneRows p = shared;
   const auto finish = line_reducer_for<V, Op, Vectors>(p);
   float* fresh = p.lines;

@@ -196,7 +196,11 @@ class Planner {
     const int64_t edges = ceil_div(job_.w.pad_left, job_.w.stride) +
                           ceil_div(std::max<int64_t>(0, job_.w.overhang()), job_.w.stride);
     const int64_t inner = std::max<int64_t>(1, job_.w.out - edges);
-    return run_cost(inner, inner >= tile.pixels ? tile : kPixelTiles[0]);
+    // Windows side by side that share nothing are read out of order for no gain.
+    const bool scatters =
+        job_.channels_last && job_.w.stride > 1 && job_.op != WindowOp::kWeightedSum;
+    return run_cost(inner, inner >= tile.pixels ? tile : kPixelTiles[0]) *
+           (scatters ? 1 + 0.05 * tile.pixels : 1);
   }
 
   void choose_tile() {

@@ -12,11 +12,22 @@ float identity_of(WindowOp op) {
   return op == WindowOp::kMax ? -kInfinity : kInfinity;
 }
 
+bool halves(const WindowJob& job) {
+  const int64_t rows = job.d.window * job.h.window;
+  const auto is_unpadded = [](const WindowAxis& axis) {
+    return axis.pad_left == 0 && axis.overhang() <= 0;
+  };
+  return job.w.window == 2 && job.w.stride == 2 && job.w.dilation == 1 &&
+         (rows == 2 || rows == 4) &&
+         std::ranges::all_of(std::array{job.d, job.h, job.w}, is_unpadded);
+}
+
 class PlaneSlider : public Slider {
  public:
   PlaneSlider(const KernelSet& kernels, const WindowJob& job, const WindowPlan& plan)
       : job_(job),
         kernel_(family_for(kernels, job).planes[plan.tile]),
+        halves_(halves(job)),
         line_pitch_(round_up(
             job.w.pad_left + job.w.size + std::max<int64_t>(job.w.overhang(), 0) + job.w.stride,
             kMostLanes)),
@@ -34,6 +45,7 @@ class PlaneSlider : public Slider {
                     .stride = job_.w.stride,
                     .dilation = job_.w.dilation,
                     .pad_left = job_.w.pad_left,
+                    .halves = halves_,
                     .lines = lines_.data<float>(),
                     .line_pitch = line_pitch_,
                     .column_scales = column_scales_.data(),
@@ -85,6 +97,7 @@ class PlaneSlider : public Slider {
 
   const WindowJob& job_;
   PlaneKernel kernel_;
+  bool halves_;
   int64_t line_pitch_;
   Scratch lines_;
   std::vector<float> column_scales_;
