@@ -102,9 +102,9 @@ def main() -> None:
     print_header(["shape", *columns])
     for shape in next(iter(columns.values())):
         print_row([shape] + [f"{figures[shape]:.2f}" for figures in columns.values()])
-    for title, summary in [("geometric mean", geometric_mean), ("lowest", min)]:
-        cells = [f"**{summary(figures.values()):.2f}**" for figures in columns.values()]
-        print_row([f"**{title}**", *cells])
+    every = [figures.values() for figures in columns.values()]
+    print_row(["**geometric mean**"] + [f"**{geometric_mean(one):.2f}**" for one in every])
+    print_row(["**lowest**"] + [f"**{min(one):.2f}**" for one in every])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "app/suites.h"
 #include "app/sweep.h"
@@ -24,9 +25,12 @@ class Planner {
     if (dtypes_.empty()) dtypes_.emplace_back();
   }
 
-  std::vector<Case> plan() {
+  Plan plan() {
     request_.suites.empty() ? plan_shapes() : plan_suites();
-    return std::move(cases_);
+    if (ignored_.empty()) return {std::move(cases_)};
+    return {std::move(cases_),
+            {"Ignored in the suite, as no key of a shape: " +
+             join({ignored_.begin(), ignored_.end()}, ", ") + "."}};
   }
 
  private:
@@ -82,7 +86,7 @@ class Planner {
       return;
     const DType dtype =
         dtypes_[total].value_or(item.dtype.empty() ? DType::kFloat32 : parse_dtype(item.dtype));
-    for (const std::string& shape : expand_sweeps(item.shape)) {
+    for (const std::string& shape : expand_sweeps(shape_of(item, op))) {
       count_case();
       std::unique_ptr<Problem> problem = checked_problem(op, shape, dtype);
       const auto [known, is_new] =
@@ -90,6 +94,23 @@ class Planner {
       if (is_new) add({std::move(problem), SuitePart{item.name, 0}, total});
       if (auto& part = cases_[known->second].part) part->count += item.count;
     }
+  }
+
+  /// A table may well have columns of its own. One that could be a slip for a key is refused.
+  std::string shape_of(const WorkItem& item, const Operator& op) {
+    std::vector<std::string> known = op.keys;
+    known.insert(known.end(), {"count", "dtype"});
+    std::string shape = item.shape;
+    for (const auto& [key, value] : item.keys) {
+      if (std::ranges::count(op.keys, key) > 0) {
+        shape += fmt::format("{}{}={}", shape.empty() ? "" : ",", key, value);
+      } else if (nearest_name(key, known)) {
+        throw InputError(unknown_name("field", key, known));
+      } else {
+        ignored_.insert(fmt::format("'{}' of {}", key, op.name));
+      }
+    }
+    return shape;
   }
 
   std::unique_ptr<Problem> checked_problem(const Operator& op, const std::string& shape,
@@ -125,12 +146,13 @@ class Planner {
   std::vector<std::optional<DType>> dtypes_;  ///< One that is absent leaves the type to each case.
   std::vector<Case> cases_;
   std::map<std::tuple<std::string, std::string, DType>, size_t> known_;
+  std::set<std::string> ignored_;
   size_t listed_ = 0;
 };
 
 }  // namespace
 
-std::vector<Case> plan_cases(const CompareRequest& request, const Device& device) {
+Plan plan_cases(const CompareRequest& request, const Device& device) {
   return Planner(request, device).plan();
 }
 

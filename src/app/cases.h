@@ -15,8 +15,13 @@ struct Case {
   size_t total = 0;  ///< Which total a suite's case goes to. Each total's cases follow one another.
 };
 
+struct Plan {
+  std::vector<Case> cases;
+  std::vector<std::string> warnings;
+};
+
 /// The request's operators × shapes × types, or its suites in each type. Throws InputError for any
 /// case that is malformed or that cannot fit in the device's memory.
-std::vector<Case> plan_cases(const CompareRequest& request, const Device& device);
+Plan plan_cases(const CompareRequest& request, const Device& device);
 
 }  // namespace opgauge

@@ -64,7 +64,8 @@ std::vector<SuiteTotal> totals_of(std::span<const Case> planned,
 
 CompareResult compare(const CompareRequest& request, const CompareObserver& observer) {
   CpuDevice device;
-  const std::vector<Case> cases = plan_cases(request, device);
+  const Plan plan = plan_cases(request, device);
+  const std::vector<Case>& cases = plan.cases;
   validate_implementations(request.implementations);
   const Topology topology = read_topology();
 
@@ -76,6 +77,7 @@ CompareResult compare(const CompareRequest& request, const CompareObserver& obse
   };
   const Environment& environment = result.environment;
   result.warnings = warnings_for(environment);
+  result.warnings.insert(result.warnings.end(), plan.warnings.begin(), plan.warnings.end());
   try {
     const std::vector<Contender> contenders =
         load_contenders(request, result.environment, observer);

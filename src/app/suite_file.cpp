@@ -132,15 +132,24 @@ std::vector<Record> yaml_records(const std::string& text) {
   return records;
 }
 
-/// Spreadsheets write 3 as 3.0 or 3,00. Three zeros could as well be thousands.
-std::string without_zero_decimals(const std::string& number) {
-  for (const std::string_view ending : {".0", ".00", ",0", ",00"}) {
-    if (number.ends_with(ending) &&
-        parse_integer(number.substr(0, number.size() - ending.size()))) {
-      return number.substr(0, number.size() - ending.size());
-    }
+/// Spreadsheets write 1200 as 1200.0, 1200,00 or 1.200E+03. What could be thousands, or has lost
+/// digits, is left as it is, to be refused.
+std::string as_whole_number(const std::string& number) {
+  const size_t point = number.find_first_of(".,");
+  const size_t e = number.find_first_of("eE");
+  if (point == std::string::npos || e < point) return number;
+  const std::string decimals = number.substr(point + 1, e - point - 1);
+  const int64_t shift =
+      e == std::string::npos
+          ? 0
+          : parse_integer(number.substr(e + (number[e + 1] == '+' ? 2 : 1))).value_or(-1);
+  if (shift < 0 || shift > std::ssize(decimals) ||
+      (e == std::string::npos && decimals.size() == 3) ||
+      decimals.find_first_not_of('0', shift) != std::string::npos) {
+    return number;
   }
-  return number;
+  const std::string whole = number.substr(0, point) + decimals.substr(0, shift);
+  return parse_integer(whole) ? whole : number;
 }
 
 WorkItem item_of(Record record, const std::string& file) {
@@ -153,19 +162,15 @@ WorkItem item_of(Record record, const std::string& file) {
                 1,          take("name"),  fmt::format("{}, line {}", file, record.line)};
   take("note");
   if (const std::string given = take("count"); !given.empty()) {
-    item.count = parse_integer(without_zero_decimals(given)).value_or(-1);
+    item.count = parse_integer(as_whole_number(given)).value_or(-1);
     if (item.count < 0 || item.count > kMostCalls) {
       refuse(record.line, fmt::format("count must be a whole number from 0 to 10^12, with no "
                                       "separators, not '{}'",
                                       given));
     }
   }
-  // What is left are the shape's keys. The operator refuses any that it does not know.
-  for (const auto& [name, value] : record.fields) {
-    item.shape +=
-        fmt::format("{}{}={}", item.shape.empty() ? "" : ",", name, without_zero_decimals(value));
-  }
-  if (item.shape.empty()) refuse(record.line, "the case has no shape");
+  if (item.shape.empty() && record.fields.empty()) refuse(record.line, "the case has no shape");
+  for (const auto& [name, value] : record.fields) item.keys[name] = as_whole_number(value);
   return item;
 }
 

@@ -4,13 +4,19 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "cli/parser.h"
+#include "report/grid.h"
 
 namespace opgauge::cli {
 namespace {
 
 int report_error(const std::exception& error, int status) {
-  std::fprintf(stderr, "opgauge: %s\n", error.what());
+  // A message may quote a file, whose control characters must not reach the terminal.
+  std::string text = "opgauge: ";
+  for (const std::string& line : lines_of(error.what()))
+    text += styled(line, Style::kPlain, false) + "\n";
+  std::fputs(text.c_str(), stderr);
   return status;
 }
 

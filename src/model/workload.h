@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/settings.h"
+
 namespace opgauge {
 
 /// A shape and how often a program calls it. An empty text means that none was given.
@@ -14,6 +16,7 @@ struct WorkItem {
   int64_t count = 1;
   std::string name;
   std::string origin;  ///< For messages: "layers.csv, line 4".
+  Settings keys;       ///< Its other fields, of which the operator knows some as keys of its shape.
 };
 
 using Workload = std::vector<WorkItem>;

@@ -132,6 +132,7 @@ Operator conv2d_operator() {
       .shape_syntax =
           "n=…,c=…,h=…,w=…,k=…,window=3 (or 3x1) with stride=…, pad=…, dilation=…, "
           "groups=…, bias=1, layout=nchw|nhwc",
+      .keys = Windows::keys(2, {"k", "groups", "bias"}),
       .default_shapes = {"n=1,c=3,h=224,w=224,k=64,window=7,stride=2,pad=3",
                          "n=1,c=64,h=56,w=56,k=64,window=3,pad=1",
                          "n=1,c=1024,h=14,w=14,k=256,window=1"},

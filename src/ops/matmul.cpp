@@ -96,6 +96,7 @@ Operator matmul_operator() {
       .name = "matmul",
       .summary = "c = a · b + bias",
       .shape_syntax = "MxNxK, or m=…,n=…,k=… with batch=…, trans=NN|NT|TN|TT, bias=1",
+      .keys = {"m", "n", "k", "batch", "trans", "bias"},
       .default_shapes = {"32x32x32", "256x256x256", "1024x1024x1024"},
       .dtypes = {DType::kFloat32, DType::kFloat16, DType::kBFloat16, DType::kFloat64,
                  DType::kFloat8E4M3, DType::kFloat8E5M2, DType::kInt8},

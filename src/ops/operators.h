@@ -13,6 +13,7 @@ struct Operator {
   std::string name;
   std::string summary;
   std::string shape_syntax;
+  std::vector<std::string> keys;  ///< That a shape may have.
   std::vector<std::string> default_shapes;
   std::vector<DType> dtypes;  ///< Of its inputs.
 

@@ -132,6 +132,8 @@ Operator pool_operator(int rank) {
           fmt::format("n=…,c=…,{}h=…,w=…,window=3 (or {}) with stride=…, pad=…, dilation=…, "
                       "reduce=max|min|avg|sum, ceil_mode=1, index=1, nan=0, layout=nchw|nhwc",
                       rank == 2 ? "" : "d=…,", rank == 2 ? "3x1" : "1x3x3"),
+      .keys = Windows::keys(rank, {"reduce", "ceil_mode", "count_include_pad", "nan", "index",
+                                   "out_type", "compute_type", "index_type"}),
       .default_shapes = rank == 2 ? images : volumes,
       .dtypes = {DType::kFloat32, DType::kFloat16, DType::kBFloat16, DType::kFloat64,
                  DType::kFloat8E4M3, DType::kFloat8E5M2},

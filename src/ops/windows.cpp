@@ -75,6 +75,14 @@ Windows Windows::read(SettingsReader& reader, int rank, bool stride_is_window) {
   return s;
 }
 
+std::vector<std::string> Windows::keys(int rank, std::initializer_list<std::string> more) {
+  std::vector<std::string> all{"n", "c"};
+  for (const NamedAxis& named : axes_in_use(rank)) all.emplace_back(named.name);
+  all.insert(all.end(), {"window", "stride", "dilation", "pad", "pad_left", "pad_right", "layout"});
+  all.insert(all.end(), more);
+  return all;
+}
+
 void Windows::fit(bool ceil_mode) {
   for (const auto& [name, member] : axes_in_use(rank)) {
     WindowAxis& axis = this->*member;

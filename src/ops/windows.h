@@ -55,6 +55,9 @@ struct Windows {
   /// Reads the sizes, window, stride, dilation, padding and layout. Call `fit` afterwards.
   static Windows read(SettingsReader& reader, int rank, bool stride_is_window);
 
+  /// The keys that `read` takes, and then `more`.
+  static std::vector<std::string> keys(int rank, std::initializer_list<std::string> more);
+
   /// Works out the output's size. Throws InputError if it would be empty.
   void fit(bool ceil_mode);
 

@@ -3,7 +3,9 @@
 #include "app/cases.h"
 #include "app/sweep.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "device/cpu_device.h"
+#include "ops/operators.h"
 #include "support/temporary_folder.h"
 
 namespace opgauge {
@@ -15,7 +17,7 @@ using testing::ThrowsMessage;
 
 std::vector<std::string> planned(const CompareRequest& request) {
   std::vector<std::string> cases;
-  for (const Case& one : plan_cases(request, CpuDevice())) {
+  for (const Case& one : plan_cases(request, CpuDevice()).cases) {
     const Signature& signature = one.problem->signature();
     cases.push_back(signature.op + " " + signature.shape + " " +
                     std::string(info(signature.dtype).name) + " " +
@@ -49,7 +51,7 @@ TEST(Suite, Resnet50HasItsLayersAndItsFlops) {
   int64_t calls = 0;
   double flops = 0;
   const std::vector<Case> cases =
-      plan_cases({.operators = {"conv2d"}, .suites = {"resnet50"}}, CpuDevice());
+      plan_cases({.operators = {"conv2d"}, .suites = {"resnet50"}}, CpuDevice()).cases;
   for (const Case& one : cases) {
     const int64_t count = one.part.value_or(SuitePart{}).count;
     calls += count;
@@ -65,7 +67,7 @@ TEST(Suite, Resnet50HasItsLayersAndItsFlops) {
 TEST(Suite, LlmDecodeReadsEveryWeightOnce) {
   double weights = 0;
   for (const Case& one :
-       plan_cases({.suites = {"llm-decode,context=1"}, .dtypes = {"int8"}}, CpuDevice())) {
+       plan_cases({.suites = {"llm-decode,context=1"}, .dtypes = {"int8"}}, CpuDevice()).cases) {
     weights += static_cast<double>(one.part.value_or(SuitePart{}).count *
                                    one.problem->signature().inputs[1].elements());
   }
@@ -102,6 +104,28 @@ TEST(Suite, EveryWayOfSavingItReadsAlike) {
   }
 }
 
+TEST(Suite, ReadsAnExponentThatLostNoDigits) {
+  EXPECT_THAT(from_file("a.csv", "op,m,n,k,count\nmatmul,1.024E+03,1,1,1.2000e3\n"),
+              ElementsAre("matmul 1024x1x1 float32 1200"));
+}
+
+TEST(Suite, SaysWhichColumnsItIgnores) {
+  const TemporaryFolder folder;
+  const Plan plan =
+      plan_cases({.suites = {folder.write("a.csv", "op,shape,Time us,trans\nmatmul,4,1.5,NT\n")}},
+                 CpuDevice());
+  EXPECT_EQ(plan.cases.at(0).problem->signature().shape, "m=4,n=4,k=4,trans=NT");
+  EXPECT_THAT(plan.warnings, ElementsAre(HasSubstr("'time_us' of matmul")));
+}
+
+TEST(Suite, KnowsEveryKeyThatAnOperatorReads) {
+  for (const Operator& op : operators()) {
+    if (op.keys.empty()) continue;
+    EXPECT_THAT([&] { make_problem(op, "unheard_of=1", DType::kFloat32); },
+                ThrowsMessage<InputError>(HasSubstr("(choices: " + join(op.keys, ", ") + ")")));
+  }
+}
+
 TEST(Suite, TheCommandLineGivesTheOperatorAndOverridesTheType) {
   EXPECT_THAT(from_file("a.csv", "shape\nm=1..2,n=2,k=3\n", {.operators = {"matmul"}}),
               ElementsAre("matmul 1x2x3 float32 1", "matmul 2x2x3 float32 1"));
@@ -128,8 +152,9 @@ TEST(Suite, AMistakeIsNamedWithItsFileAndLine) {
            {"a.csv", "op,shape\nadd,\"4\nadd,5\n", "line 2: a quote is never closed"},
            {"a.csv", "op;shape;count\nadd;4;1.000\n", "line 2: count must be a whole number"},
            {"a.csv", "op,shape,cuont\nmatmul,4,2\n",
-            "a.csv, line 2: matmul shape '4,cuont=2': unknown key"},
+            "a.csv, line 2: unknown field 'cuont'; did you mean 'count'?"},
            {"a.csv", "op,shape,count,calls\nadd,4,1,2\n", "line 2: 'count' is given twice"},
+           {"a.csv", "op,shape,count\nadd,4,1.23E+07\n", "line 2: count must be a whole number"},
            {"a.csv", "shape\n4\n", "line 2: no operator"},
            {"a.csv", "op,shape\nmatmull,4\n", "line 2: unknown operator 'matmull'"},
            {"a.csv", std::string("PK\3\4\0\0", 6), "it is not text"},

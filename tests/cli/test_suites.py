@@ -31,7 +31,9 @@ def test_each_type_has_its_weighted_total(opgauge):
 
 def test_every_format_ends_with_the_total_of_those_that_ran_all(opgauge):
     only_add = 'if (strcmp(call->op, "add") != 0) return OPGAUGE_UNSUPPORTED;'
-    kernel = opgauge.add_kernel(top=f"int opgauge_prepare(opgauge_call* call) {{ {only_add} return 0; }}")
+    kernel = opgauge.add_kernel(
+        top=f"int opgauge_prepare(opgauge_call* call) {{ {only_add} return 0; }}"
+    )
     arguments = ["compare", "--max-time=0.01", "--suite", opgauge.write("suite.csv", SUITE)]
     arguments += [f"--impl=mine={kernel}", "--impl=native"]
     for form in ("text", "table"):
@@ -40,9 +42,17 @@ def test_every_format_ends_with_the_total_of_those_that_ran_all(opgauge):
         assert "ran 1 of 2" in text.split("total of 13 calls in 2 cases, float32")[1]
     rows = list(csv.DictReader(opgauge.run(*arguments, "--format=csv").stdout.splitlines()))
     assert rows[0]["name"] == "'=first"
-    assert [(row["impl"], row["count"]) for row in rows if row["op"] == "total"] == [("native", "13")]
+    assert [(row["impl"], row["count"]) for row in rows if row["op"] == "total"] == [
+        ("native", "13")
+    ]
     times = [int(row["count"]) * float(row["time_ms"]) for row in rows[1:4:2]]
     assert float(rows[-1]["time_ms"]) == pytest.approx(sum(times), rel=1e-5)
+
+
+def test_a_files_control_characters_do_not_reach_the_terminal(opgauge):
+    suite = opgauge.write("suite.csv", "op,shape\n\x1b[2Jadd,4\n")
+    error = opgauge.run("compare", "--suite", suite, status=2).stderr
+    assert "suite.csv, line 2: unknown operator '\\x1b[2Jadd'" in error
 
 
 def test_the_suites_are_listed(opgauge):
