@@ -77,7 +77,7 @@ class Converter {
   }
 
  private:
-  const std::string& counted(const std::string& text) {
+  std::string counted(std::string text) {
     text_ += std::ssize(text);
     return text;
   }

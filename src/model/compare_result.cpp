@@ -21,8 +21,8 @@ std::vector<const ImplementationResult*> CaseResult::by_rank() const {
   std::vector<const ImplementationResult*> ordered;
   ordered.reserve(results.size());
   for (const ImplementationResult& one : results) ordered.push_back(&one);
-  std::ranges::stable_sort(ordered, {}, [](const ImplementationResult* one) {
-    return one->rank && one->timing ? one->timing->median : Seconds::max();
+  std::ranges::sort(ordered, {}, [](const ImplementationResult* one) {
+    return std::pair{one->rank && one->timing ? one->timing->median : Seconds::max(), one};
   });
   return ordered;
 }

@@ -32,6 +32,7 @@ inline std::vector<std::pair<std::string, Outputs>> all_answers(
        cpu::instances_of(op, signature.shape, {kernels, DType::kFloat32})) {
     Outputs raw;
     std::vector<void*> outputs;
+    outputs.reserve(signature.outputs.size());
     for (const TensorSpec& spec : signature.outputs)
       outputs.push_back(raw.emplace_back(spec.elements()).data());
     cpu::make_kernel(op, signature.shape, {kernels, DType::kFloat32, 1, instance.parameters})

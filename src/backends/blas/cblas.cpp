@@ -82,7 +82,7 @@ class MixedGemm : public Runner {
   static Gemm<float>* find_gemm(const Library& library, DType dtype) {
     if (size_of(dtype) != 2) throw Unsupported("takes only 16-bit types");
     const bool is_half = dtype == DType::kFloat16;
-    Gemm<float>* mkl =
+    auto* mkl =
         library.find<Gemm<float>>(is_half ? "cblas_gemm_f16f16f32" : "cblas_gemm_bf16bf16f32");
     return mkl != nullptr ? mkl
                           : library.require<Gemm<float>>(is_half ? "cblas_shgemm" : "cblas_sbgemm");

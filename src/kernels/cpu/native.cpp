@@ -81,9 +81,10 @@ std::unique_ptr<Kernel> make_kernel(std::string_view op, std::string_view shape,
 std::vector<Instance> instances_of(std::string_view op, std::string_view shape,
                                    const KernelRequest& request) {
   Family family = entry_for(op).family(request, shape);
-  std::ranges::stable_partition(family.instances, [&](const Instance& instance) {
+  const auto chosen = std::ranges::find_if(family.instances, [&](const Instance& instance) {
     return std::ranges::includes(family.chosen, instance.parameters);
   });
+  if (chosen != family.instances.end()) std::rotate(family.instances.begin(), chosen, chosen + 1);
   return family.instances;
 }
 

@@ -68,9 +68,10 @@ ConvPlan plan_conv(const KernelRequest& request, const ConvShape& shape) {
 
 std::vector<Instance> conv_instances(const KernelRequest& request, const ConvShape& shape) {
   std::vector<Instance> instances;
-  for (size_t path = 0; path < kPaths.size(); ++path) {
-    if (!applies(static_cast<Path>(path), shape)) continue;
-    std::ranges::move(tile_instances(request, kPaths[path]), std::back_inserter(instances));
+  for (const Path path : {Path::kPatches, Path::kMerged, Path::kPointwise}) {
+    if (!applies(path, shape)) continue;
+    std::ranges::move(tile_instances(request, kPaths[static_cast<size_t>(path)]),
+                      std::back_inserter(instances));
   }
   return instances;
 }

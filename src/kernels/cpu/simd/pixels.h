@@ -31,6 +31,7 @@ struct PixelTileOf {
     }
   }
 
+  // NOLINTBEGIN(misc-const-correctness): other instances of the template change these.
   OPGAUGE_INLINE void take_tap(const Scalar* in, int64_t step, const float* weights, Words position,
                                Reduce& reduce) {
     Values previous{};
@@ -72,6 +73,8 @@ struct PixelTileOf {
       }
     }
   }
+
+  // NOLINTEND(misc-const-correctness)
 
   OPGAUGE_INLINE void write(const PixelRun& run, int64_t pixel, int64_t channel,
                             bool bypass_cache) {

@@ -204,8 +204,8 @@ OPGAUGE_INLINE typename V::Words either_is_nan(Values x, Values y) {
   if constexpr (requires { V::either_is_nan(x, y); }) {
     return V::either_is_nan(x, y);
   } else {
-    return reinterpret_cast<typename V::Words>((x != x) |
-                                               (y != y));  // NOLINT(misc-redundant-expression)
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    return reinterpret_cast<typename V::Words>((x != x) | (y != y));
   }
 }
 
