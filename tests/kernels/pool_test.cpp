@@ -101,7 +101,7 @@ TEST_P(PoolKernel, WindowsAsLargeAsTheImage) {
 
 TEST_P(PoolKernel, RefusesParametersThatCannotWork) {
   for (const Settings& bad : std::vector<Settings>{{{"path", "planes"}},
-                                                   {{"pixels", "3"}},
+                                                   {{"pixels", "5"}},
                                                    {{"threads", "3"}},
                                                    {{"instance", "channels_3x3"}},
                                                    {{"mr", "4"}}}) {
