@@ -23,6 +23,7 @@ extern "C" {
 /* Return values. Any other value is a failure. */
 #define OPGAUGE_OK 0
 #define OPGAUGE_UNSUPPORTED (-95) /* "Not for this problem or machine": reported, not a fault. */
+#define OPGAUGE_BUSY (-16)        /* A passing fault, such as a busy device: worth a retry. */
 
 /* The size of every text buffer below, the final zero included. */
 #define OPGAUGE_TEXT_SIZE 1024

@@ -22,7 +22,7 @@ std::string format_settings(const Settings& settings) {
 }
 
 void parse_settings(std::string_view text, Settings& settings) {
-  for (const std::string& item : split(text, ',')) {
+  for (const std::string& item : split_outside_brackets(text, ',')) {
     const size_t equals = item.find('=');
     if (equals == std::string::npos || equals == 0) {
       throw InputError(fmt::format("expected NAME=VALUE, found '{}'", item));

@@ -7,7 +7,10 @@
 #include <cctype>
 #include <charconv>
 #include <clocale>
+#include <cmath>
 #include <cwchar>
+
+#include "base/error.h"
 
 namespace opgauge {
 namespace {
@@ -58,6 +61,22 @@ std::vector<std::string> split(std::string_view text, char separator) {
   }
 }
 
+std::vector<std::string> split_outside_brackets(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  size_t start = 0;
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    depth += std::string_view("([{").find(text[at]) != std::string_view::npos ? 1 : 0;
+    depth -= std::string_view(")]}").find(text[at]) != std::string_view::npos ? 1 : 0;
+    if (text[at] != separator || depth > 0) continue;
+    pieces.emplace_back(trim(text.substr(start, at - start)));
+    start = at + 1;
+  }
+  if (depth != 0) return split(text, separator);
+  pieces.emplace_back(trim(text.substr(start)));
+  return pieces;
+}
+
 std::vector<std::string> lines_of(std::string_view text) {
   text = text.substr(0, text.find_last_not_of("\r\n") + 1);
   std::vector<std::string> lines;
@@ -84,6 +103,13 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool whole = error == std::errc() && end == text.data() + text.size();
+  return whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 std::string valid_utf8(std::string_view text) {
@@ -130,6 +156,13 @@ std::string unknown_name(std::string_view kind, std::string_view name,
   return fmt::format("unknown {} '{}'{} (choices: {})", kind, name,
                      nearest ? fmt::format("; did you mean '{}'?", *nearest) : "",
                      join(candidates, ", "));
+}
+
+size_t position_of(std::string_view kind, std::string_view name,
+                   const std::vector<std::string>& candidates) {
+  const auto found = std::ranges::find(candidates, lowercase(name), lowercase);
+  if (found == candidates.end()) throw InputError(unknown_name(kind, name, candidates));
+  return found - candidates.begin();
 }
 
 }  // namespace opgauge

@@ -46,8 +46,10 @@ void for_each_suspect(const TensorSpec& spec, const void* data, const Inspect& i
   visit(spec.dtype, [&]<typename T>(T) {
     using Bits = std::tuple_element_t<std::countr_zero(sizeof(T)),
                                       std::tuple<uint8_t, uint16_t, uint32_t, uint64_t>>;
-    const auto mask = std::bit_cast<Bits>(
-        value_as<T>(std::is_integral_v<T> ? -1 : std::numeric_limits<float>::infinity()));
+    auto mask = static_cast<Bits>(-1);
+    if constexpr (!std::is_integral_v<T>) {
+      mask = std::bit_cast<Bits>(value_as<T>(std::numeric_limits<float>::infinity()));
+    }
     const auto* bits = static_cast<const Bits*>(data);
     for (int64_t first = 0, count = spec.elements(); first < count; first += kPiece) {
       const int64_t end = std::min(count, first + kPiece);

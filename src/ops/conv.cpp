@@ -44,8 +44,8 @@ class Conv : public Problem {
   }
 
   /// Filters by pixels, for each group of each image.
-  void expect_all(InputData inputs, size_t output, std::span<Expected> result) const override {
-    if (s_.k_per_group() == 1) return Problem::expect_all(inputs, output, result);
+  void expect_each(InputData inputs, size_t output, const ExpectedSink& take) const override {
+    if (s_.k_per_group() == 1) return Problem::expect_each(inputs, output, take);
     const auto filter_of = [&](int64_t item, int64_t row) {
       return item % s_.groups * s_.k_per_group() + row;
     };
@@ -60,8 +60,8 @@ class Conv : public Problem {
                   [&](auto&&... place) { fill_patches(inputs, place...); },
                   [&](int64_t item, int64_t row, int64_t pixel, ProductSum sum) {
                     const int64_t filter = filter_of(item, row);
-                    result[s_.offset(item / s_.groups, filter, pixel, s_.k, s_.out_plane())] =
-                        finish(inputs, filter, sum);
+                    take(s_.offset(item / s_.groups, filter, pixel, s_.k, s_.out_plane()),
+                         finish(inputs, filter, sum));
                   }}
         .compute();
   }

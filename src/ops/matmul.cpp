@@ -45,7 +45,7 @@ class Matmul : public Problem {
     return finish(inputs, column, sum);
   }
 
-  void expect_all(InputData inputs, size_t /*output*/, std::span<Expected> result) const override {
+  void expect_each(InputData inputs, size_t /*output*/, const ExpectedSink& take) const override {
     const auto filler = [&](auto element) {
       return [element](int64_t item, Range rows, Range columns, TiledProducts::Tile& tile) {
         for (int64_t i = 0; i < rows.size(); ++i) {
@@ -62,7 +62,7 @@ class Matmul : public Problem {
                   filler([&](auto... place) { return a(inputs, place...); }),
                   filler([&](auto... place) { return b(inputs, place...); }),
                   [&](int64_t item, int64_t row, int64_t column, ProductSum sum) {
-                    result[(item * s_.m + row) * s_.n + column] = finish(inputs, column, sum);
+                    take((item * s_.m + row) * s_.n + column, finish(inputs, column, sum));
                   }}
         .compute();
   }

@@ -43,6 +43,8 @@ class Pool : public Problem {
         static_cast<double>(s_.index == IndexBase::kPlane ? position : offset_of(place, position))};
   }
 
+  bool selects() const override { return s_.selects(); }
+
  private:
   std::array<int64_t, 3> coordinates_of(int64_t pixel) const {
     return {pixel / (s_.w.out * s_.h.out), pixel / s_.w.out % s_.h.out, pixel % s_.w.out};
@@ -95,8 +97,9 @@ class Pool : public Problem {
     const auto divisor =
         static_cast<double>(s_.divisor(s_.d, od) * s_.divisor(s_.h, oh) * s_.divisor(s_.w, ow));
     const double value = total.sum / divisor;
-    return {value, rounding_tolerance(s_.out_type, value) +
-                       summation_tolerance(s_.compute_type, terms, total.squares) / divisor};
+    return {value,
+            rounding_tolerance(s_.out_type, value) +
+                summation_tolerance(s_.compute_type, terms, total.sum, total.squares) / divisor};
   }
 
   Expected storable(Expected expected) const {

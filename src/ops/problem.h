@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,7 +18,7 @@ struct Signature {
   std::vector<TensorSpec> inputs;
   std::vector<TensorSpec> outputs;
   Settings attributes;
-  double flops = 0;
+  double flops = 0;  ///< 0 if unknown.
 
   /// As a plugin is told them.
   Settings attributes_with_shape() const;
@@ -35,6 +36,8 @@ struct Expected {
 /// The data of each input, in the signature's order.
 using InputData = std::span<const void* const>;
 
+using ExpectedSink = std::function<void(int64_t index, const Expected& expected)>;
+
 /// An operator with its shape and types fixed. It defines the right answer, in float64.
 class Problem {
  public:
@@ -46,8 +49,13 @@ class Problem {
   /// One element of one output, counted in memory order.
   virtual Expected expect(InputData inputs, size_t output, int64_t index) const = 0;
 
-  /// A whole output. Override it where elements share work.
-  virtual void expect_all(InputData inputs, size_t output, std::span<Expected> result) const;
+  /// A whole output, in any order and from several threads. Override it where elements share work.
+  virtual void expect_each(InputData inputs, size_t output, const ExpectedSink& take) const;
+
+  void expect_all(InputData inputs, size_t output, std::span<Expected> result) const;
+
+  /// Whether it picks among its inputs, so that inputs of one sign can show a wrong start value.
+  virtual bool selects() const { return false; }
 
  private:
   Signature signature_;

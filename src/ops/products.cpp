@@ -66,8 +66,9 @@ void compute_tile(const TiledProducts& p, int64_t item, Range rows, Range column
 Expected ProductSum::expected(int64_t terms, std::optional<double> bias, DType dtype) const {
   ProductSum total = *this;
   if (bias) total.add(*bias);
-  double tolerance = rounding_tolerance(dtype, total.sum) +
-                     summation_tolerance(sum_type_of(dtype), terms + (bias ? 1 : 0), total.squares);
+  double tolerance =
+      rounding_tolerance(dtype, total.sum) +
+      summation_tolerance(sum_type_of(dtype), terms + (bias ? 1 : 0), total.sum, total.squares);
   // An unfused kernel rounds the product before it adds the bias.
   if (bias) tolerance += rounding_tolerance(dtype, sum);
   return {total.sum, tolerance};

@@ -22,6 +22,9 @@ enum class DType : uint8_t {
   kInt8,
   kInt32,
   kInt64,
+  kInt16,
+  kUInt8,
+  kBool,
 };
 
 struct DTypeInfo {
@@ -34,7 +37,7 @@ struct DTypeInfo {
 };
 
 // bfloat16 hardware flushes subnormals to zero, so its floor is the smallest normal number.
-inline constexpr std::array<DTypeInfo, 9> kDTypes{{
+inline constexpr std::array<DTypeInfo, 12> kDTypes{{
     {DType::kFloat32, "float32", {"fp32", "f32", "float"}, {kDLFloat, 32, 1}, 0x1p-24, 0x1p-126},
     {DType::kFloat16, "float16", {"fp16", "f16", "half"}, {kDLFloat, 16, 1}, 0x1p-11, 0x1p-24},
     {DType::kBFloat16, "bfloat16", {"bf16"}, {kDLBfloat, 16, 1}, 0x1p-8, 0x1p-126},
@@ -53,12 +56,15 @@ inline constexpr std::array<DTypeInfo, 9> kDTypes{{
      0x1p-16},
     {DType::kInt8, "int8", {"i8", "s8"}, {kDLInt, 8, 1}},
     {DType::kInt32, "int32", {"i32", "s32"}, {kDLInt, 32, 1}},
-    {DType::kInt64, "int64", {"i64", "s64"}, {kDLInt, 64, 1}},
+    {DType::kInt64, "int64", {"i64", "s64", "long"}, {kDLInt, 64, 1}},
+    {DType::kInt16, "int16", {"i16", "s16"}, {kDLInt, 16, 1}},
+    {DType::kUInt8, "uint8", {"u8"}, {kDLUInt, 8, 1}},
+    {DType::kBool, "bool", {}, {OPGAUGE_DL_BOOL, 8, 1}},
 }};
 
 constexpr const DTypeInfo& info(DType dtype) { return kDTypes[static_cast<size_t>(dtype)]; }
 constexpr int64_t size_of(DType dtype) { return info(dtype).dlpack.bits / 8; }
-constexpr bool is_integer(DType dtype) { return info(dtype).dlpack.code == kDLInt; }
+constexpr bool is_integer(DType dtype) { return info(dtype).unit_roundoff == 0; }
 
 /// The type in which values of `dtype` are summed.
 constexpr DType sum_type_of(DType dtype) {
@@ -77,7 +83,7 @@ DType parse_dtype(std::string_view name);
 /// Throws InputError for a type that is not in kDTypes.
 DType dtype_from_dlpack(DLDataType type);
 
-/// Calls `function` with a value of the type's C++ counterpart.
+/// Calls `function` with a value of the type's C++ counterpart; for bool, a byte.
 template <typename Function>
 decltype(auto) visit(DType dtype, Function&& function) {
   if (dtype == DType::kFloat32) return function(float{});
@@ -88,7 +94,9 @@ decltype(auto) visit(DType dtype, Function&& function) {
   if (dtype == DType::kFloat8E5M2) return function(Float8E5M2{});
   if (dtype == DType::kInt8) return function(int8_t{});
   if (dtype == DType::kInt32) return function(int32_t{});
-  return function(int64_t{});
+  if (dtype == DType::kInt64) return function(int64_t{});
+  if (dtype == DType::kInt16) return function(int16_t{});
+  return function(uint8_t{});
 }
 
 /// Between any two of those counterparts. The narrow floating-point types go by way of float.

@@ -26,9 +26,8 @@ dnnl::memory::desc weights_as_given(const DLTensor& weights, const ConvShape& s,
 /// Which tensors stay as the caller has them. The others take the primitive's own layout.
 struct Layouts {
   const char* name;
-  bool keeps_x;
+  bool keeps_images;
   bool keeps_weights;
-  bool keeps_y;
   Tag others = Tag::any;
 };
 
@@ -43,10 +42,10 @@ std::unique_ptr<Runner> convolution(const Layouts& layouts, const opgauge_call& 
   const WindowArguments window(s);
   const auto descriptor = describe_primitive<dnnl::convolution_forward>(
       {}, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct,
-      layouts.keeps_x ? x : layout_of(shape_of(call.inputs[0]), dtype, layouts.others),
+      layouts.keeps_images ? x : layout_of(shape_of(call.inputs[0]), dtype, layouts.others),
       layouts.keeps_weights ? weights : layout_of(weights_shape, dtype, Tag::any),
       s.bias ? layout_of(call.inputs[2], 1) : dnnl::memory::desc(),
-      layouts.keeps_y ? y : layout_of(shape_of(call.outputs[0]), dtype, layouts.others),
+      layouts.keeps_images ? y : layout_of(shape_of(call.outputs[0]), dtype, layouts.others),
       window.strides, window.dilations, window.left, window.right);
   refuse_reference_code(descriptor);
   std::vector<PrimitiveRunner::Binding> bindings{{DNNL_ARG_SRC, 0, x},
@@ -59,11 +58,10 @@ std::unique_ptr<Runner> convolution(const Layouts& layouts, const opgauge_call& 
 }  // namespace
 
 std::unique_ptr<Runner> prepare_conv(const opgauge_call& call) {
-  static constexpr std::array<Layouts, 4> kLayouts{
-      {{"channels-last", false, false, false, Tag::nhwc},
-       {"plain", true, true, true},
-       {"packed-weights", true, false, true},
-       {"blocked", false, false, false}}};
+  static constexpr std::array<Layouts, 4> kLayouts{{{"channels-last", false, false, Tag::nhwc},
+                                                    {"plain", true, true},
+                                                    {"packed-weights", true, false},
+                                                    {"blocked", false, false}}};
   std::vector<Route> routes;
   routes.reserve(kLayouts.size());
   for (const Layouts& layouts : kLayouts) {

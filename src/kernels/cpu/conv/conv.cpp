@@ -33,7 +33,7 @@ class Conv : public Kernel {
     for (int thread = 0; thread < pool_.size(); ++thread) {
       const Share share = share_of_thread(kernels_, plan_.product, dtype_, plan_.tiles, thread);
       items_.push_back(share.is_empty() ? Range{} : share.items);
-      parts_.push_back(make_part(share.part));
+      parts_.push_back(share.is_empty() ? nullptr : make_part(share.part));
     }
   }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "kernels/cpu/caches.h"
 
 namespace opgauge::cpu {
 namespace {
