@@ -18,6 +18,7 @@ libdlpack-dev header:dlpack/dlpack.h
 libhwloc-dev header:hwloc.h
 libxxhash-dev header:xxhash.h
 libyaml-cpp-dev header:yaml-cpp/yaml.h
+libsqlite3-dev header:sqlite3.h
 libdnnl-dev optional:oneapi/dnnl/dnnl.hpp
 libopenblas0 optional:libopenblas.so.0
 "

@@ -21,6 +21,8 @@ add_subdirectory(measure)
 add_compile_options($<$<CONFIG:Release>:-O1>)
 add_subdirectory(model)
 add_subdirectory(report)
+add_subdirectory(config)
+add_subdirectory(store)
 add_subdirectory(app)
 add_subdirectory(cli)
 
@@ -29,4 +31,13 @@ configure_file(../include/opgauge/plugin.h ${OPGAUGE_SUPPORT_DIR}/include/opgaug
 configure_file(${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h ${OPGAUGE_SUPPORT_DIR}/include/dlpack/dlpack.h
                COPYONLY)
 
-add_custom_target(product DEPENDS opgauge opgauge-worker backends)
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/python/*.py)
+foreach(file IN LISTS python_files)
+  add_custom_command(OUTPUT ${OPGAUGE_SUPPORT_DIR}/${file} DEPENDS ${PROJECT_SOURCE_DIR}/${file}
+    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/${file} ${OPGAUGE_SUPPORT_DIR}/${file})
+endforeach()
+list(TRANSFORM python_files PREPEND ${OPGAUGE_SUPPORT_DIR}/)
+add_custom_target(python-package ALL DEPENDS ${python_files})
+
+add_custom_target(product DEPENDS opgauge opgauge-worker backends python-host python-package)

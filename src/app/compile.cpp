@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <iomanip>
+#include <set>
+#include <sstream>
 
 #include "app/installation.h"
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "measure/fault.h"
@@ -70,13 +72,32 @@ class Scratch {
   fs::path path_;
 };
 
+Arguments files_among(Arguments flags) {
+  std::erase_if(flags, [](const std::string& flag) {
+    std::error_code error;
+    return flag.starts_with('-') || !fs::is_regular_file(flag, error);
+  });
+  return flags;
+}
+
 /// Objects and static libraries among the flags end up in the plugin, so they are part of its key.
 std::string linked_files(const Arguments& flags) {
   std::string content;
-  for (const std::string& flag : flags) {
-    if (!flag.starts_with('-')) content += read_file(flag).value_or("");
-  }
+  for (const std::string& file : files_among(flags)) content += read_file(file).value_or("");
   return content;
+}
+
+/// From the line markers of preprocessed text.
+Arguments included_files(const std::string& text) {
+  std::set<std::string> files;
+  for (const std::string& line : lines_of(text)) {
+    if (!line.starts_with("# ")) continue;
+    std::istringstream marker(line.substr(2));
+    int64_t number = 0;
+    std::string file;
+    if (marker >> number >> std::quoted(file) && !file.ends_with('/')) files.insert(file);
+  }
+  return {files.begin(), files.end()};
 }
 
 }  // namespace
@@ -86,7 +107,8 @@ const std::vector<std::string>& source_extensions() {
   return extensions;
 }
 
-CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_flags) {
+CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_flags,
+                              const FileSink& on_files) {
   const Arguments compiler = compiler_for(source);
   const std::vector<std::string> banner = lines_of(run_compiler(compiler + Arguments{"--version"}));
   const std::string version = banner.empty() ? compiler.front() : banner.front();
@@ -109,14 +131,14 @@ CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_fla
 
   const std::string key =
       join({version, join(command, "\n"), linked_files(extra_flags), text}, "\n");
-  const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());
-  const fs::path library =
-      cache_directory() / fmt::format("{:016x}{:016x}.so", hash.high64, hash.low64);
+  const fs::path library = cache_directory() / (digest_of(key) + ".so");
   if (!fs::exists(library)) {
     const Scratch built(".so");
     run_compiler(command + Arguments{"-shared", "-Wl,-z,defs", "-lm", "-o", built.path()});
     fs::rename(built.path(), library);
   }
+  on_files(included_files(text) + files_among(extra_flags) +
+           Arguments{source, find_program(compiler.front()).value_or("")});
   return {library, join(Arguments{version} + optimisation_flags() + extra_flags, " ")};
 }
 

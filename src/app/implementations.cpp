@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_builtin(const std::string& what) {
-  return std::ranges::count(builtin_backends(), lowercase(what)) > 0;
-}
-
 bool is_source(const fs::path& file) {
   return std::ranges::count(source_extensions(), file.extension().string()) > 0;
 }
@@ -27,30 +23,18 @@ bool is_library(const fs::path& file) {
   return file.extension() == ".so" || file.filename().native().find(".so.") != std::string::npos;
 }
 
-std::string missing_file(const fs::path& file) {
-  std::vector<std::string> neighbours;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(fs::path(".") / file.parent_path(), error)) {
-    if (is_source(entry) || is_library(entry)) neighbours.push_back(entry.path().filename());
+void validate(const std::string& what, std::vector<std::string> backends) {
+  if (is_builtin(what) || what == kReferenceLabel || std::ranges::count(backends, what) > 0) return;
+  if (const auto file = file_of_target(what)) return require_file("implementation", *file);
+  if (is_source(what) || is_library(what)) return require_file("implementation", what);
+  if (is_python_target(what)) return;
+  if (what.find_first_of("./:") == std::string::npos) {
+    backends.insert(backends.begin(), builtin_backends().begin(), builtin_backends().end());
+    throw InputError(unknown_name("back end", what, backends));
   }
-  const auto nearest = nearest_name(file.filename().native(), neighbours);
-  return fmt::format(
-      "implementation '{}': no such file{}", file.string(),
-      nearest ? fmt::format("; did you mean '{}'?", (file.parent_path() / *nearest).string()) : "");
-}
-
-void validate(const std::string& what) {
-  if (is_builtin(what)) return;
-  std::error_code error;
-  if (is_source(what) || is_library(what)) {
-    if (!fs::is_regular_file(what, error)) throw InputError(missing_file(what));
-    return;
-  }
-  if (what.find_first_of("./") == std::string::npos) {
-    throw InputError(unknown_name("back end", what, builtin_backends()));
-  }
-  throw InputError(fmt::format("implementation '{}': expected a file that ends in {} or .so", what,
-                               join(source_extensions(), ", ")));
+  throw InputError(fmt::format(
+      "implementation '{}': expected a file that ends in {}, .so or .py, or MODULE:FUNCTION", what,
+      join(source_extensions(), ", ")));
 }
 
 fs::path builtin_plugin(const std::string& name) {
@@ -60,60 +44,115 @@ fs::path builtin_plugin(const std::string& name) {
               "its library was not found when opgauge was built; see docs/backends.md");
 }
 
-std::string describe_plugin(const WorkerLaunch& launch, bool builtin, Seconds timeout) {
-  Reply reply = start_worker_process(launch, nullptr)->ask(Describe{}, setup_limit(timeout));
+}  // namespace
+
+const std::vector<std::string>& builtin_backends() {
+  static const std::vector<std::string> names{"onednn", "openblas", "mkl",
+                                              "native", "torch",    "numpy"};
+  return names;
+}
+
+bool is_builtin(const std::string& what) {
+  return std::ranges::count(builtin_backends(), lowercase(what)) > 0;
+}
+
+bool is_python_backend(const std::string& what) {
+  return lowercase(what) == "torch" || lowercase(what) == "numpy";
+}
+
+void require_file(std::string_view kind, const fs::path& file) {
+  std::error_code error;
+  if (fs::is_regular_file(file, error)) return;
+  std::vector<std::string> neighbours;
+  for (const auto& entry : fs::directory_iterator(fs::path(".") / file.parent_path(), error)) {
+    if (entry.is_regular_file(error)) neighbours.push_back(entry.path().filename());
+  }
+  const auto nearest = nearest_name(file.filename().native(), neighbours);
+  throw InputError(fmt::format(
+      "{} '{}': no such file{}", kind, file.string(),
+      nearest ? fmt::format("; did you mean '{}'?", (file.parent_path() / *nearest).string())
+              : ""));
+}
+
+void validate_implementations(const CompareRequest& request) {
+  std::set<std::string> labels;
+  for (const ImplementationRequest& one : request.implementations) {
+    validate(one.what, names_of(request.discovery.directories));
+    if (!labels.insert(one.label).second) {
+      throw InputError(
+          fmt::format("two implementations are called '{0}'; give each a label, as in --impl a={1} "
+                      "--impl b={1}",
+                      one.label, one.what));
+    }
+  }
+}
+
+Implementation Loader::load(const ImplementationRequest& wanted, Role role) const {
+  Implementation loaded{{.label = wanted.label, .parameters = wanted.parameters}};
+  loaded.contender.on_files = on_files;
+  try {
+    if (is_python_backend(wanted.what) || is_python_target(wanted.what)) {
+      load_python(wanted.what, std::move(role), loaded);
+    } else {
+      load_plugin(wanted.what, loaded);
+    }
+  } catch (const Fault& fault) {
+    loaded.contender.fault = fault;
+  }
+  return loaded;
+}
+
+void Loader::load_plugin(const std::string& what, Implementation& loaded) const {
+  if (!request.device.is_cpu()) throw Fault(Status::kUnsupported, "runs only with --device cpu");
+  fs::path plugin = fs::absolute(what);
+  if (is_builtin(what)) {
+    plugin = builtin_plugin(what);
+    loaded.contender.calls_in_prepare = 24;  // A peer tries each of its routes.
+    if (lowercase(what) == "onednn") loaded.contender.opaque_output = "index";
+  } else if (is_source(what)) {
+    const CompiledPlugin compiled = compile_plugin(what, request.compile_flags, on_files);
+    plugin = compiled.library;
+    loaded.compiler = compiled.compiler;
+  } else {
+    on_files({plugin});
+  }
+  const auto start = [plugin, placement = placement](const SharedMemory* memory) {
+    return start_plugin_worker(worker_program(), plugin, placement, memory);
+  };
+  loaded.contender.start_worker = [start](const SharedMemory& memory) { return start(&memory); };
+  loaded.library = describe(*start(nullptr), is_builtin(what)).message;
+}
+
+void Loader::load_python(const std::string& what, Role role, Implementation& loaded) const {
+  role.kind = "implementation";
+  role.is_builtin = is_python_backend(what);
+  role.target =
+      role.is_builtin ? fmt::format("opgauge.backends.{}_ops:prepare", lowercase(what)) : what;
+  role.needs_torch = lowercase(what) == "torch";
+  std::unique_ptr<Worker> worker;
+  try {
+    worker = python.start(role, nullptr);
+  } catch (const Fault& fault) {
+    throw role.is_builtin || role.is_discovered ? Fault(Status::kUnsupported, fault.what()) : fault;
+  }
+  const Reply reply = describe(*worker, role.is_builtin);
+  loaded.library = reply.message;
+  loaded.python = reply.data;
+  role.needs_torch = reply.memo == "torch";  // So that the server imports it, once for all.
+  loaded.contender.start_worker = [&host = python, role](const SharedMemory& memory) {
+    return host.start(role, &memory);
+  };
+}
+
+Reply Loader::describe(Worker& worker, bool builtin) const {
+  const Seconds limit = setup_limit(request.timing.timeout);
+  Reply reply = worker.ask(Describe{}, limit);
+  on_files(worker.ask(Inspect{}, limit).files);
   // A vendor's library that this machine lacks is nobody's fault.
   if (builtin && reply.outcome == Reply::Outcome::kFailed) {
     reply.outcome = Reply::Outcome::kUnsupported;
   }
-  return require_ok(reply).message;
-}
-
-}  // namespace
-
-const std::vector<std::string>& builtin_backends() {
-  static const std::vector<std::string> names{"onednn", "openblas", "mkl", "native"};
-  return names;
-}
-
-void validate_implementations(const std::vector<ImplementationRequest>& requests) {
-  std::set<std::string> labels;
-  for (const ImplementationRequest& request : requests) {
-    validate(request.what);
-    if (!labels.insert(request.label).second) {
-      throw InputError(
-          fmt::format("two implementations are called '{0}'; give each a label, as in --impl a={1} "
-                      "--impl b={1}",
-                      request.label, request.what));
-    }
-  }
-}
-
-Implementation load_implementation(const ImplementationRequest& request,
-                                   const std::vector<std::string>& compile_flags,
-                                   WorkerLaunch launch, Seconds timeout) {
-  Implementation loaded{{.label = request.label, .parameters = request.parameters}};
-  try {
-    launch.program = worker_program();
-    if (is_builtin(request.what)) {
-      launch.plugin = builtin_plugin(request.what);
-      loaded.contender.calls_in_prepare = 24;  // A peer tries each of its routes.
-      if (lowercase(request.what) == "onednn") loaded.contender.opaque_output = "index";
-    } else if (is_source(request.what)) {
-      const CompiledPlugin compiled = compile_plugin(request.what, compile_flags);
-      launch.plugin = compiled.library;
-      loaded.compiler = compiled.compiler;
-    } else {
-      launch.plugin = fs::absolute(request.what);
-    }
-    loaded.library = describe_plugin(launch, is_builtin(request.what), timeout);
-  } catch (const Fault& fault) {
-    loaded.contender.fault = fault;
-  }
-  loaded.contender.start_worker = [launch](const SharedMemory& memory) {
-    return start_worker_process(launch, &memory);
-  };
-  return loaded;
+  return require_ok(reply);
 }
 
 }  // namespace opgauge

@@ -3,28 +3,48 @@
 #include <string>
 #include <vector>
 
+#include "app/python.h"
 #include "measure/worker.h"
-#include "measure/worker_process.h"
 #include "model/compare_request.h"
 
 namespace opgauge {
 
-/// The built-in back ends, peers first: the first that works is the default baseline.
+/// As an implementation, the operator's own reference.
+inline constexpr const char* kReferenceLabel = "reference";
+
+/// The built-in back ends. The first that works is the default baseline.
 const std::vector<std::string>& builtin_backends();
+bool is_builtin(const std::string& what);
+bool is_python_backend(const std::string& what);
 
 /// Throws InputError for a name or file that is not there, and for a label used twice.
-void validate_implementations(const std::vector<ImplementationRequest>& requests);
+void validate_implementations(const CompareRequest& request);
+
+/// Throws InputError, with the nearest name, unless that is a file.
+void require_file(std::string_view kind, const std::filesystem::path& file);
 
 struct Implementation {
   Contender contender;
   std::string library;                  ///< Its version and code path, if it tells.
   std::optional<std::string> compiler;  ///< If it was compiled here.
+  std::optional<std::string> python;    ///< If it runs under one.
 };
 
-/// Compiles it if need be and loads it once. Whatever keeps it from running becomes the
-/// contender's fault. `launch` gives the workers' threads and CPUs.
-Implementation load_implementation(const ImplementationRequest& request,
-                                   const std::vector<std::string>& compile_flags,
-                                   WorkerLaunch launch, Seconds timeout);
+/// Compiles implementations if need be, and loads each once. Whatever keeps one from running
+/// becomes its contender's fault. For any thread.
+struct Loader {
+  const CompareRequest& request;
+  Placement placement;
+  Python& python;
+  FileSink on_files;
+
+  /// `role` has what a Python worker must know besides `what`.
+  Implementation load(const ImplementationRequest& wanted, Role role = {}) const;
+
+ private:
+  void load_plugin(const std::string& what, Implementation& loaded) const;
+  void load_python(const std::string& what, Role role, Implementation& loaded) const;
+  Reply describe(Worker& worker, bool builtin) const;
+};
 
 }  // namespace opgauge

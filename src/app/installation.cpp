@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 
 namespace opgauge {
 
@@ -40,6 +41,20 @@ fs::path support_directory() {
 }
 
 fs::path worker_program() { return support_directory() / "opgauge-worker"; }
+
+std::optional<fs::path> find_program(const std::string& name) {
+  const bool is_path = name.find('/') != std::string::npos;
+  for (const std::string& folder :
+       split(is_path ? "" : environment_variable("PATH").value_or(""), ':')) {
+    const fs::path file = fs::path(folder) / name;
+    std::error_code error;
+    if ((is_path || !folder.empty()) && fs::is_regular_file(file, error) &&
+        access(file.c_str(), X_OK) == 0) {
+      return fs::absolute(file);
+    }
+  }
+  return std::nullopt;
+}
 
 fs::path cache_directory() {
   if (const auto chosen = environment_variable("OPGAUGE_CACHE_DIR")) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 
 // Where opgauge's own files are. They are found from the program's place, so a build can be moved.
 
@@ -11,7 +13,10 @@ std::filesystem::path support_directory();
 
 std::filesystem::path worker_program();
 
-/// For compiled kernels; created if need be.
+/// A program as the shell would find it.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+
+/// For compiled kernels and results; created if need be.
 std::filesystem::path cache_directory();
 
 }  // namespace opgauge

@@ -6,9 +6,9 @@
 
 namespace opgauge {
 
-CaseResult race_instances(Device& device, const Problem& problem, std::vector<Contender> others,
+CaseResult race_instances(Device& device, const Exam& exam, std::vector<Contender> others,
                           const Contender& native, const RaceSettings& settings) {
-  const Signature& signature = problem.signature();
+  const Signature& signature = exam.signature;
   const std::vector<cpu::Instance> instances =
       cpu::instances_of(signature.op, signature.shape,
                         {cpu::kernels_for(selected_isa()), signature.dtype, settings.threads});
@@ -22,7 +22,7 @@ CaseResult race_instances(Device& device, const Problem& problem, std::vector<Co
     }
     others.push_back(std::move(contender));
   }
-  CaseResult result = run_race(device, problem, others, settings);
+  CaseResult result = run_race(device, exam, others, settings);
   for (size_t i = 0; i < instances.size(); ++i) {
     result.results[first + i].instance = {instances[i].block_shape(), i == 0};
   }

@@ -1,13 +1,53 @@
 #include "app/list.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/discovery.h"
 #include "app/implementations.h"
 #include "app/suites.h"
 #include "base/affinity.h"
+#include "base/text.h"
 #include "ops/operators.h"
+#include "worker/protocol_json.h"
 
 namespace opgauge {
+namespace {
 
-Catalog list_catalog() {
+Catalog::Backend builtin_backend(const std::string& name, const Loader& loader) {
+  if (!is_python_backend(name)) {
+    const Implementation loaded = loader.load({name, name});
+    const auto& fault = loaded.contender.fault;
+    return {name, !fault, fault ? fault->what() : loaded.library};
+  }
+  try {
+    // From its metadata: importing torch takes seconds.
+    const std::string answer =
+        loader.python.ask({}, as_line({{"library", name}}), Seconds(60), loader.on_files);
+    return {name, true, nlohmann::json::parse(answer)};
+  } catch (const Fault& fault) {
+    return {name, false, fault.what()};
+  }
+}
+
+Catalog::Backend discovered_backend(const Discovery::Backend& backend,
+                                    std::vector<Discovery::Function> functions) {
+  std::erase_if(functions, [&](const auto& one) { return one.backend != backend.name; });
+  const auto usable = std::ranges::count(functions, "", &Discovery::Function::obstacle);
+  std::vector<std::string> details = backend.problems;
+  if (usable > 0 || (functions.empty() && details.empty())) {
+    details.insert(details.begin(), fmt::format("{} operator{} in {}", usable,
+                                                usable == 1 ? "" : "s", backend.folder));
+  } else if (!functions.empty()) {
+    details.insert(details.begin(), functions.front().obstacle);
+  }
+  return {backend.name, usable > 0, join(details, "; ")};
+}
+
+}  // namespace
+
+Catalog list_catalog(const CompareRequest& request) {
   Catalog catalog;
   for (const Operator& op : operators()) {
     catalog.operators.push_back({op.name, op.summary, op.shape_syntax, op.dtype_names()});
@@ -15,11 +55,18 @@ Catalog list_catalog() {
   for (const BuiltinSuite& suite : builtin_suites()) {
     catalog.suites.push_back({std::string(suite.name), std::string(suite.summary)});
   }
+  const Placement placement{.cpus = allowed_cpus()};
+  Python python(request, placement);
+  Discovery discovery(request.discovery, python);
+  const Loader loader{request, placement, python, [](const auto&) {}};
   for (const std::string& name : builtin_backends()) {
-    const Implementation loaded =
-        load_implementation({name, name}, {}, {.cpus = allowed_cpus()}, TimingOptions{}.timeout);
-    const auto& fault = loaded.contender.fault;
-    catalog.backends.push_back({name, !fault, fault ? fault->what() : loaded.library});
+    catalog.backends.push_back(builtin_backend(name, loader));
+  }
+  for (const Discovery::Function& one : discovery.functions()) {
+    catalog.discovered.push_back({one.op, one.backend, one.target, one.obstacle});
+  }
+  for (const Discovery::Backend& backend : discovery.backends()) {
+    catalog.backends.push_back(discovered_backend(backend, discovery.functions()));
   }
   return catalog;
 }

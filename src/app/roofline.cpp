@@ -6,7 +6,6 @@
 #include "base/arithmetic.h"
 #include "kernels/cpu/kernel_set.h"
 #include "kernels/cpu/thread_pool.h"
-#include "measure/standings.h"
 
 namespace opgauge {
 namespace {
@@ -69,7 +68,7 @@ double peak_gbs(Device& device, cpu::ThreadPool& pool, const cpu::KernelSet& ker
 
 }  // namespace
 
-void RooflineProbe::add_to(CaseResult& result, const Signature& signature, bool cold) {
+Roofline RooflineProbe::measure(const CaseResult& result, const Signature& signature, bool cold) {
   const cpu::KernelSet& kernels = cpu::kernels_for(best_isa());
   const ScopedAffinity unpinned_afterwards(cpus_);
   cpu::ThreadPool pool(static_cast<int>(cpus_.size()));
@@ -90,13 +89,15 @@ void RooflineProbe::add_to(CaseResult& result, const Signature& signature, bool 
   };
   // Far past the last cache, more bytes measure nothing new.
   const auto beyond_cache = static_cast<double>(std::max<int64_t>(8 * cache_bytes_, 256 << 20));
-  const auto bytes = static_cast<int64_t>(std::min(signature.bytes(), beyond_cache));
+  const double spare = static_cast<double>(device_.available_memory()) / 2;
+  const auto bytes =
+      static_cast<int64_t>(std::max(1.0, std::min({signature.bytes(), beyond_cache, spare})));
   double& tflops = best_tflops_[signature.dtype];
   double gbs = 0;
   raise(tflops, highest.tflops,
         [&] { return peak_tflops(device_, pool, kernels, signature.dtype); });
   raise(gbs, highest.bandwidth_gbs, [&] { return peak_gbs(device_, pool, kernels, bytes, cold); });
-  apply_roofline({tflops, gbs}, result);
+  return {tflops, gbs};
 }
 
 }  // namespace opgauge

@@ -16,9 +16,9 @@ class RooflineProbe {
   RooflineProbe(Device& device, std::vector<int> cpus, int64_t cache_bytes)
       : device_(device), cpus_(std::move(cpus)), cache_bytes_(cache_bytes) {}
 
-  /// Gives the result its ceilings: multiply-adds of the case's type, and the bandwidth over its
+  /// A case's ceilings: multiply-adds of the case's type, and the bandwidth over its
   /// working set, so that a case that fits in a cache is held to that cache's speed.
-  void add_to(CaseResult& result, const Signature& signature, bool cold);
+  Roofline measure(const CaseResult& result, const Signature& signature, bool cold);
 
  private:
   Device& device_;

@@ -1,7 +1,9 @@
 #include "base/interrupt.h"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <thread>
 
 namespace opgauge {
 namespace {
@@ -25,6 +27,14 @@ int interrupt_signal() { return received_signal; }
 
 void throw_if_interrupted() {
   if (received_signal != 0) throw Interrupted();
+}
+
+void sleep_for(Seconds duration) {
+  const Seconds end = monotonic_time() + duration;
+  while (monotonic_time() < end) {
+    throw_if_interrupted();
+    std::this_thread::sleep_for(std::min(end - monotonic_time(), Seconds(0.05)));
+  }
 }
 
 }  // namespace opgauge

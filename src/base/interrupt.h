@@ -2,6 +2,8 @@
 
 #include <exception>
 
+#include "base/clock.h"
+
 namespace opgauge {
 
 /// Thrown at the next safe point after Ctrl-C, so that destructors clean up.
@@ -17,5 +19,8 @@ void catch_interrupts();
 int interrupt_signal();
 
 void throw_if_interrupted();
+
+/// Throws Interrupted on Ctrl-C.
+void sleep_for(Seconds duration);
 
 }  // namespace opgauge

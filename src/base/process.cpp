@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -81,21 +82,38 @@ int milliseconds_until(Seconds deadline) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const Command& command, size_t output_limit)
-    : output_limit_(output_limit) {
+Link make_output_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
-  output_pipe_ = Descriptor(ends[0]);
-  const Descriptor child_end(ends[1]);
-  fcntl(output_pipe_.get(), F_SETFL, O_NONBLOCK);
-  pid_ = spawn(command, child_end.get());
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
+
+Link make_channel() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_errno("cannot connect to a child process");
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+ChildProcess::ChildProcess(const Command& command, size_t output_limit)
+    : output_limit_(output_limit) {
+  Link output = make_output_pipe();
+  output_pipe_ = std::move(output.ours);
+  pid_ = spawn(command, output.theirs.get());
+}
+
+ChildProcess::ChildProcess(pid_t pid, Descriptor output_pipe, size_t output_limit)
+    : pid_(pid), output_pipe_(std::move(output_pipe)), output_limit_(output_limit) {}
 
 ChildProcess::~ChildProcess() {
   // The child is reaped only here, so its id cannot have passed to another process.
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  while (waitpid(-pid_, nullptr, WNOHANG) > 0) {  // Its orphans, where we adopt those.
   }
 }
 

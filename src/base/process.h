@@ -18,6 +18,16 @@ struct Command {
   std::vector<int> descriptors;        ///< Become the child's descriptors 3, 4, ...
 };
 
+/// The two ends of a connection. Both are closed on exec.
+struct Link {
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+/// We read, without blocking, what they write.
+Link make_output_pipe();
+Link make_channel();
+
 /// A child in a process group of its own, with its standard output and error captured. It is
 /// killed, with all that it started, when this object dies. Every wait throws Interrupted on
 /// Ctrl-C.
@@ -25,6 +35,10 @@ class ChildProcess {
  public:
   /// Keeps the last `output_limit` bytes of output. Throws std::system_error if it cannot start.
   ChildProcess(const Command& command, size_t output_limit);
+
+  /// Takes charge of a process that became our child in another way, and leads its own group.
+  ChildProcess(pid_t pid, Descriptor output_pipe, size_t output_limit);
+
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

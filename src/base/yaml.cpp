@@ -66,6 +66,7 @@ class Converter {
     if (node.IsScalar()) {
       result.kind = YamlNode::Kind::kText;
       result.text = counted(node.Scalar());
+      result.quoted = node.Tag() == "!";
     } else if (node.IsSequence()) {
       result.kind = YamlNode::Kind::kList;
       for (const YAML::Node& item : node) result.children.push_back(convert(item, depth + 1));

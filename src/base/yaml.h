@@ -15,6 +15,7 @@ struct YamlNode {
   std::string key;  ///< If it is a member of a map.
   std::string text;
   std::vector<YamlNode> children;
+  bool quoted = false;
 };
 
 /// Throws InputError, which starts with the line: also for a repeated key, a second document,

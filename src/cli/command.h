@@ -21,6 +21,9 @@ struct Option {
 
   /// Called with each value, in the order of the command's options. May throw InputError.
   std::function<void(const std::string&)> take;
+
+  /// Called in its place if the option is not given.
+  std::function<void()> otherwise = [] {};
 };
 
 struct Command {
@@ -32,6 +35,7 @@ struct Command {
 };
 
 Command compare_command();
+Command init_command();
 Command list_command();
 
 }  // namespace opgauge::cli

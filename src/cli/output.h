@@ -56,7 +56,6 @@ class Output {
     if (destination_.can_be_rewritten()) destination_.write_draft(format_.render(result, false));
   }
 
- private:
   void choose_format(const std::string& name) {
     for (const Format<Result>& format : formats_) {
       if (format.name != lowercase(name)) continue;
@@ -66,6 +65,7 @@ class Output {
     throw InputError(unknown_name("format", name, names_of(formats_)));
   }
 
+ private:
   const std::vector<Format<Result>>& formats_;
   Format<Result> format_;
   Destination destination_;

@@ -29,7 +29,7 @@ void declare(CLI::App& app, const Option& option) {
 
 void deliver(const CLI::App& app, const Option& option) {
   const CLI::Option* given = app.get_option(option.name);
-  if (given->count() == 0) return;
+  if (given->count() == 0) return option.otherwise();
   for (const std::string& value : given->reduced_results()) {
     try {
       option.take(value);

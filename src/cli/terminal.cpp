@@ -43,4 +43,9 @@ void ProgressBar::show(std::string_view activity, double done) {
   write_all(STDERR_FILENO, fmt::format("{}{:.{}}", kWipeLine, line, terminal_width() - 1));
 }
 
+void ProgressBar::print(std::string_view line) const {
+  write_all(STDERR_FILENO,
+            fmt::format("{}{}\n", enabled_ ? kWipeLine : "", styled(line, Style::kPlain, false)));
+}
+
 }  // namespace opgauge::cli

@@ -20,6 +20,9 @@ class ProgressBar {
 
   void show(std::string_view activity, double done);
 
+  /// A lasting line above the bar, on a terminal or not.
+  void print(std::string_view line) const;
+
  private:
   bool enabled_;
   Seconds last_drawn_{0};

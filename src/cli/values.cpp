@@ -2,31 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <filesystem>
 
+#include "app/implementations.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace opgauge::cli {
-
-int64_t read_integer(const std::string& text, int64_t least, int64_t most) {
-  const auto value = parse_integer(text);
-  if (value && *value >= least && *value <= most) return *value;
-  throw InputError(
-      fmt::format("expected a whole number from {} to {}, not '{}'", least, most, text));
-}
-
-Seconds read_seconds(const std::string& text) {
-  constexpr double kMost = 1e6;
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size() && value > 0 && value <= kMost) {
-    return Seconds(value);
-  }
-  throw InputError(
-      fmt::format("expected seconds, above 0 and up to {:.0f}, not '{}'", kMost, text));
-}
 
 std::vector<std::string> read_words(const std::string& text) {
   std::vector<std::string> words(1);
@@ -64,8 +46,8 @@ ImplementationRequest read_implementation(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-void read_parameters(const std::string& text, std::vector<ImplementationRequest>& implementations) {
-  if (implementations.empty()) throw InputError("name the implementations with --impl first");
+void read_parameters(const std::string& text, CompareRequest& request) {
+  std::vector<ImplementationRequest>& implementations = request.implementations;
   std::vector<std::string> labels;
   ImplementationRequest* owner = nullptr;
   for (ImplementationRequest& one : implementations) {
@@ -81,7 +63,13 @@ void read_parameters(const std::string& text, std::vector<ImplementationRequest>
   if (colon == std::string::npos) {
     throw InputError(fmt::format("expected LABEL:NAME=VALUE, not '{}'", text));
   }
-  throw InputError(unknown_name("label", text.substr(0, colon), labels));
+  const std::string name = text.substr(0, colon);
+  if (!implementations.empty()) throw InputError(unknown_name("label", name, labels));
+  // With no --impl, the labels are the back ends' names.
+  labels = names_of(request.discovery.directories);
+  labels.insert(labels.begin(), builtin_backends().begin(), builtin_backends().end());
+  Settings& parameters = request.default_parameters[labels[position_of("back end", name, labels)]];
+  for (const auto& [key, value] : settings_from(text.substr(colon + 1))) parameters[key] = value;
 }
 
 }  // namespace opgauge::cli

@@ -1,5 +1,6 @@
 #include "device/cpu_device.h"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -11,7 +12,9 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "device/host_limits.h"
+#include "device/own_process.h"
 
 namespace opgauge {
 namespace {
@@ -69,7 +72,7 @@ void await_flushes() { asm volatile("dsb ish" : : : "memory"); }
 
 }  // namespace
 
-CpuDevice::CpuDevice() {
+CpuDevice::CpuDevice(Timer timer) : timer_(timer) {
   Seconds least = Seconds::max();
   for (int i = 0; i < 64; ++i) {
     CpuDevice::start_timer();
@@ -99,11 +102,23 @@ void CpuDevice::evict(std::span<const std::byte> memory) {
   await_flushes();
 }
 
-void CpuDevice::start_timer() { started_ = std::chrono::steady_clock::now(); }
+void CpuDevice::start_timer() {
+  if (timer_ == Timer::kCpu) other_threads_ = other_threads();
+  started_ = read_timer();
+}
 
 Seconds CpuDevice::stop_timer() {
-  const Seconds elapsed = std::chrono::steady_clock::now() - started_;
+  const Seconds elapsed = read_timer() - started_;
   return std::max(Seconds(0), elapsed - timer_cost_);
+}
+
+void CpuDevice::wait(Seconds duration) { sleep_for(duration); }
+
+std::optional<double> CpuDevice::clock_share() const { return cpu_clock_share(sched_getcpu()); }
+
+std::chrono::nanoseconds CpuDevice::read_timer() const {
+  if (timer_ == Timer::kCpu) return process_cpu_time(other_threads_);
+  return std::chrono::steady_clock::now().time_since_epoch();
 }
 
 }  // namespace opgauge

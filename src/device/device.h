@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "base/clock.h"
@@ -44,6 +45,10 @@ class Device {
 
   /// The wall clock, for budgets and warm-up.
   virtual Seconds now() const = 0;
+  virtual void wait(Seconds duration) = 0;
+
+  /// Its clock rate over the nominal one, where it tells.
+  virtual std::optional<double> clock_share() const { return std::nullopt; }
 };
 
 }  // namespace opgauge

@@ -14,14 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The number that follows `key` at the start of a line.
-std::optional<int64_t> number_in(const fs::path& file, std::string_view key = "") {
-  for (const std::string& line : split(read_file(file).value_or(""), '\n')) {
-    if (line.starts_with(key)) return parse_integer(split(trim(line.substr(key.size())), ' ')[0]);
-  }
-  return std::nullopt;
-}
-
 /// The folders of this process's control group and its ancestors, in version 2 and, under the
 /// controller's name, in version 1. A limit in any of them holds.
 std::vector<fs::path> control_groups(const fs::path& root, const std::string& controller) {
@@ -48,6 +40,23 @@ std::optional<int64_t> room_in_group(const fs::path& group, const char* limit_fi
 }
 
 }  // namespace
+
+std::optional<int64_t> number_in(const fs::path& file, std::string_view key) {
+  for (const std::string& line : split(read_file(file).value_or(""), '\n')) {
+    if (line.starts_with(key)) return parse_integer(split(trim(line.substr(key.size())), ' ')[0]);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> cpu_clock_share(int cpu, const fs::path& root) {
+  const fs::path folder = root / "sys/devices/system/cpu" / ("cpu" + std::to_string(cpu));
+  const auto kilohertz = number_in(folder / "cpufreq/scaling_cur_freq");
+  const int64_t nominal =
+      number_in(folder / "cpufreq/base_frequency")
+          .value_or(number_in(folder / "acpi_cppc/nominal_freq").value_or(0) * 1000);
+  if (!kilohertz || nominal <= 0) return std::nullopt;
+  return static_cast<double>(*kilohertz) / static_cast<double>(nominal);
+}
 
 int64_t available_host_memory(const fs::path& root) {
   const auto kibibytes = number_in(root / "proc/meminfo", "MemAvailable:");

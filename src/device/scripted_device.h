@@ -14,6 +14,9 @@ class ScriptedDevice : public CpuDevice {
   /// How many times slower than nominal the device runs at a given moment.
   std::function<double(Seconds)> slowdown = [](Seconds) { return 1.0; };
 
+  /// What its clock reads at a given moment.
+  std::function<double(Seconds)> share_of_nominal = [](Seconds) { return 1.0; };
+
   /// Queues work that takes `duration` at nominal speed. Like a GPU's, it shows on the clock only
   /// once the device is synchronised.
   void launch(Seconds duration) {
@@ -21,7 +24,8 @@ class ScriptedDevice : public CpuDevice {
     cold_ = false;
   }
 
-  void wait(Seconds duration) { now_ += duration; }
+  void wait(Seconds duration) override { now_ += duration; }
+  std::optional<double> clock_share() const override { return share_of_nominal(now_); }
 
   /// Whether memory was evicted since the last launch.
   bool is_cold() const { return cold_; }

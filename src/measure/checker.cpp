@@ -2,166 +2,105 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
-#include <limits>
-#include <tuple>
 
-#include "base/vectorized.h"
-#include "measure/fault.h"
+#include "measure/poison.h"
 
 namespace opgauge {
 namespace {
 
-constexpr int kSampledElements = 12;
-
-/// The error in units of the tolerance. A NaN is infinitely wrong.
-double excess(double value, const Expected& expected) {
-  if (value == expected.value) return 0;
-  const double ratio = std::abs(value - expected.value) / expected.tolerance;
-  return std::isnan(ratio) ? std::numeric_limits<double>::infinity() : ratio;
+std::string element_name(const TensorSpec& spec, int64_t index) {
+  if (spec.shape.empty()) return spec.name;
+  return fmt::format("{}[{}]", spec.name, fmt::join(spec.coordinates_of(index), ", "));
 }
 
-std::string describe_element(const TensorSpec& spec, int64_t index, double value,
-                             const Expected& expected) {
+std::string describe_element(const TensorSpec& spec, const void* data, const Discrepancy& found) {
   const int digits = is_integer(spec.dtype) || spec.dtype == DType::kFloat64 ? 17 : 9;
-  return fmt::format("{}[{}] is {:.{}g}, expected {:.{}g}{}", spec.name,
-                     fmt::join(spec.coordinates_of(index), ", "), value, digits, expected.value,
-                     digits,
+  const Expected& expected = found.expected;
+  return fmt::format("{} is {:.{}g}, expected {:.{}g}{}", element_name(spec, found.index),
+                     load_element(spec.dtype, data, found.index), digits, expected.value, digits,
                      expected.tolerance > 0 ? fmt::format(" ± {:.2g}", expected.tolerance) : "");
 }
 
-template <typename Bits>
-OPGAUGE_VECTORIZED bool any_has_all(const Bits* values, int64_t count, Bits mask) {
-  Bits found = 0;
-  for (int64_t i = 0; i < count; ++i) found |= static_cast<Bits>((values[i] & mask) == mask);
-  return found != 0;
-}
-
-/// Calls `inspect` for each element that may be poison: one that is not finite, or an integer's -1.
-template <typename Inspect>
-void for_each_suspect(const TensorSpec& spec, const void* data, const Inspect& inspect) {
-  constexpr int64_t kPiece = 4096;
-  visit(spec.dtype, [&]<typename T>(T) {
-    using Bits = std::tuple_element_t<std::countr_zero(sizeof(T)),
-                                      std::tuple<uint8_t, uint16_t, uint32_t, uint64_t>>;
-    auto mask = static_cast<Bits>(-1);
-    if constexpr (!std::is_integral_v<T>) {
-      mask = std::bit_cast<Bits>(value_as<T>(std::numeric_limits<float>::infinity()));
-    }
-    const auto* bits = static_cast<const Bits*>(data);
-    for (int64_t first = 0, count = spec.elements(); first < count; first += kPiece) {
-      const int64_t end = std::min(count, first + kPiece);
-      if (!any_has_all(bits + first, end - first, mask)) continue;
-      for (int64_t index = first; index < end; ++index) {
-        if ((bits[index] & mask) == mask) inspect(index);
-      }
-    }
-  });
-}
-
-/// `is_wrong` tells the poison from an integer that is rightly -1.
-void check_all_written(const TensorSpec& spec, const void* data, std::string_view when,
-                       const std::function<bool(int64_t)>& is_wrong) {
-  const int64_t size = size_of(spec.dtype);
-  const int64_t count = spec.elements();
+std::optional<std::string> describe_poison(const TensorSpec& spec, const void* data,
+                                           const Discrepancy& found) {
+  // An integer may rightly be -1, so the count starts at one that is known to be wrong.
+  const int64_t start = is_integer(spec.dtype) ? found.index : 0;
+  if (is_integer(spec.dtype) && !is_poison(spec, data, start)) return std::nullopt;
   int64_t unwritten = 0;
   int64_t first = 0;
-  for (int64_t index = 0; index < count; ++index) {
-    const std::byte* element = static_cast<const std::byte*>(data) + index * size;
-    if (std::count(element, element + size, Workspace::kPoison) != size) continue;
-    // Once one is known to be poison, the others' references would only cost time.
-    if (unwritten == 0 && is_integer(spec.dtype) && !is_wrong(index)) continue;
-    if (unwritten++ == 0) first = index;
+  for (int64_t index = start, count = spec.elements(); index < count; ++index) {
+    if (is_poison(spec, data, index) && unwritten++ == 0) first = index;
   }
-  if (unwritten == 0) return;
-  throw Fault(Status::kWrong,
-              fmt::format("{}{} of {} elements of {} were never written, or were read before "
-                          "being written; the first is {}[{}]",
-                          when, unwritten, count, spec.name, spec.name,
-                          fmt::join(spec.coordinates_of(first), ", ")));
+  if (unwritten == 0) return std::nullopt;
+  return fmt::format(
+      "{} of {} elements of {} were never written, or were read before being written; the first "
+      "is {}",
+      unwritten, spec.elements(), spec.name, element_name(spec, first));
 }
 
-void check_every_element(const TensorSpec& spec, const void* data,
-                         const std::vector<Expected>& reference) {
-  int64_t wrong = 0;
-  int64_t worst = 0;
-  double worst_excess = 0;
-  for (int64_t index = 0; index < std::ssize(reference); ++index) {
-    const double error = excess(load_element(spec.dtype, data, index), reference[index]);
-    wrong += error > 1 ? 1 : 0;
-    if (error > worst_excess) {
-      worst_excess = error;
-      worst = index;
-    }
-  }
-  if (wrong == 0) return;
-  check_all_written(spec, data, "", [&](int64_t index) { return reference[index].value != -1; });
-  throw Fault(
-      Status::kWrong,
-      fmt::format(
-          "{} of {} elements are outside the tolerance; the worst: {}", wrong, reference.size(),
-          describe_element(spec, worst, load_element(spec.dtype, data, worst), reference[worst])));
+/// Small errors all over the output are those of a narrower type.
+std::string precision_hint(const TensorSpec& spec, const Discrepancy& found) {
+  const bool widespread =
+      found.kind == Discrepancy::Kind::kAverage || found.count > spec.elements() / 8;
+  if (is_integer(spec.dtype) || !widespread || !(found.relative_error > 0)) return "";
+  const double right_bits = -std::log2(found.relative_error);
+  if (right_bits < 4) return "";
+  return fmt::format(
+      "\nAbout {:.0f} of {}'s {:.0f} bits are right, as with lower precision inside.",
+      std::floor(right_bits), info(spec.dtype).name, -std::log2(info(spec.dtype).unit_roundoff));
 }
 
 }  // namespace
 
-double Checker::bytes_needed(const Signature& signature) {
-  double bytes = 0;
-  for (const TensorSpec& output : signature.outputs) {
-    bytes += static_cast<double>(output.elements()) * sizeof(Expected);
-  }
-  return bytes;
-}
-
-void Checker::compute_reference(const Batch& batch) {
-  const std::vector<const void*> inputs = workspace_.inputs_of_last_call(batch);
-  reference_.clear();
-  for (const TensorSlot& output : workspace_.outputs()) {
-    reference_.emplace_back(output.spec.elements());
-    problem_.expect_all(inputs, reference_.size() - 1, reference_.back());
-  }
-}
-
-void Checker::check_in_full(std::string_view skipped) {
+void Checker::check(Depth depth, uint64_t glance, Record& record) {
   check_stray_writes();
-  for (size_t output = 0; output < reference_.size(); ++output) {
-    const TensorSpec& spec = workspace_.outputs()[output].spec;
-    if (spec.name == skipped) continue;
-    check_every_element(spec, workspace_.output_data(output), reference_[output]);
-  }
-}
+  if (glance != workspace_.glance()) throw Fault(Status::kWrong, kLeftToAThread);
+  const bool is_first = record.glances.empty();
+  const bool seen_before = !record.glances.insert(glance).second;
+  const Trial* trial = workspace_.trial();
+  const std::vector<const void*> inputs = workspace_.inputs_of_last_call();
+  const Evidence evidence{inputs, workspace_.stamp(), trial != nullptr, record.skipped};
+  const auto found = depth == Depth::kWhole ? judge_.examine(evidence) : judge_.sample(evidence);
+  if (!found) return;
 
-void Checker::check_quickly(const Batch& batch, std::string_view skipped) {
-  constexpr std::string_view kWhen = "right on the first call, but wrong on a later one: ";
-  check_stray_writes();
-  const std::vector<const void*> inputs = workspace_.inputs_of_last_call(batch);
-  for (size_t output = 0; output < workspace_.outputs().size(); ++output) {
-    const TensorSpec& spec = workspace_.outputs()[output].spec;
-    if (spec.name == skipped) continue;
-    const void* data = workspace_.output_data(output);
-    const int64_t count = spec.elements();
-    const auto check_element = [&](int64_t index) {
-      const double value = load_element(spec.dtype, data, index);
-      const Expected expected = problem_.expect(inputs, output, index);
-      if (excess(value, expected) <= 1) return;
-      check_all_written(spec, data, kWhen, [&](int64_t other) {
-        return problem_.expect(inputs, output, other).value != -1;
-      });
-      throw Fault(Status::kWrong,
-                  std::string(kWhen) + describe_element(spec, index, value, expected));
-    };
-    for_each_suspect(spec, data, check_element);
-    check_element(count - 1);  // Tails are where kernels go wrong.
-    for (int i = 1; i < std::min<int64_t>(kSampledElements, count); ++i) {
-      check_element(random_.below(count));
-    }
+  std::string message = describe(*found);
+  if (trial != nullptr) {
+    message = fmt::format("right on the usual values, but wrong with {}: {}", trial->name, message);
+  } else if (!is_first) {
+    message = "right on the first call, but wrong on a later one: " + message;
   }
+  if (seen_before) {
+    message += "\nThe output is that of an earlier call: a remembered result.";
+  } else if (!is_first && trial == nullptr) {
+    message += "\nA remembered result looks like this, and so does work skipped once it is timed.";
+  }
+  throw WrongValues(message);
 }
 
 void Checker::check_stray_writes() {
   if (const auto found = workspace_.find_stray_write()) throw Fault(Status::kWrong, *found);
+}
+
+std::string Checker::describe(const Discrepancy& found) const {
+  const TensorSpec& spec = workspace_.outputs()[found.output].spec;
+  const void* data = workspace_.output_data(found.output);
+  if (const auto unwritten = describe_poison(spec, data, found)) return *unwritten;
+  std::string element = describe_element(spec, data, found);
+  if (found.kind == Discrepancy::Kind::kFlat) {
+    return fmt::format(
+        "{} is no better than zeros or a constant, which the declared tolerance is too loose to "
+        "refuse: {}",
+        spec.name, element);
+  }
+  if (found.kind == Discrepancy::Kind::kAverage) {
+    return fmt::format("the mean error of {} is {:.2g} of its size, where {:.2g} is allowed{}",
+                       spec.name, found.relative_error, found.allowed_error,
+                       precision_hint(spec, found));
+  }
+  if (found.count == 0) return element;
+  return fmt::format("{} of {} elements are outside the tolerance; the worst: {}{}", found.count,
+                     spec.elements(), element, precision_hint(spec, found));
 }
 
 }  // namespace opgauge

@@ -1,38 +1,48 @@
 #pragma once
 
-#include <vector>
+#include <set>
 
-#include "base/random.h"
+#include "measure/fault.h"
+#include "measure/judge.h"
 #include "measure/workspace.h"
-#include "ops/problem.h"
 
 namespace opgauge {
 
-/// Judges what a batch left in the workspace. Each check throws a Fault with status `wrong`.
+/// An output has wrong values, for whatever reason.
+class WrongValues : public Fault {
+ public:
+  explicit WrongValues(const std::string& message) : Fault(Status::kWrong, message) {}
+};
+
+/// What the checker knows of one implementation.
+struct Record {
+  std::string_view skipped;    ///< An output to leave out, if any.
+  std::set<uint64_t> glances;  ///< At its outputs so far.
+};
+
+/// Judges what the last batch left in the workspace, and names what is wrong with it. Each check
+/// throws a Fault with status `wrong`.
 class Checker {
  public:
-  static double bytes_needed(const Signature& signature);
+  enum class Depth : uint8_t { kSample, kWhole };
 
-  Checker(const Problem& problem, Workspace& workspace, uint64_t seed)
-      : problem_(problem), workspace_(workspace), random_(seed) {}
+  Checker(Judge& judge, Workspace& workspace) : judge_(judge), workspace_(workspace) {}
 
-  /// Computes the full reference for the last call of this batch on the current inputs.
-  void compute_reference(const Batch& batch);
-
-  /// Every element, against that reference. `skipped` names an output to leave out, if any.
-  void check_in_full(std::string_view skipped);
-
-  /// Stray writes, elements that are unwritten or not finite, and a few elements at random.
-  void check_quickly(const Batch& batch, std::string_view skipped);
+  /// `glance` is what the worker saw as the last call returned.
+  void check(Depth depth, uint64_t glance, Record& record);
 
   /// Changed inputs and guard bytes alone.
   void check_stray_writes();
 
  private:
-  const Problem& problem_;
+  std::string describe(const Discrepancy& found) const;
+
+  Judge& judge_;
   Workspace& workspace_;
-  Random random_;
-  std::vector<std::vector<Expected>> reference_;
 };
+
+/// For an output that changed after its call had returned.
+inline constexpr const char* kLeftToAThread =
+    "its output was still being written after the call had returned: work is left to a thread";
 
 }  // namespace opgauge

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace opgauge {
 namespace {
@@ -35,10 +36,21 @@ double per_call(Seconds elapsed, const Batch& batch) {
   return elapsed.count() / static_cast<double>(batch.timed_calls);
 }
 
+bool goes_on_writing(Worker& worker) {
+  try {
+    return worker.ask(Linger{}, setup_limit(Seconds(0))).outcome == Reply::Outcome::kWrong;
+  } catch (const Fault&) {
+    return false;  // It is already known to be wrong, which is the better news.
+  }
+}
+
 }  // namespace
 
 Lane::Lane(const Contender& contender, Track& track)
-    : contender_(contender), track_(track), fault_(contender.fault) {}
+    : contender_(contender),
+      track_(track),
+      fault_(contender.fault),
+      record_{contender.opaque_output} {}
 
 template <typename Step>
 void Lane::attempt(const Step& step) {
@@ -46,7 +58,11 @@ void Lane::attempt(const Step& step) {
   try {
     step();
   } catch (const Fault& fault) {
-    fault_ = fault;
+    const Trial* trial = track_.workspace.trial();
+    fault_ =
+        trial == nullptr || fault.status() == Status::kWrong
+            ? fault
+            : Fault(fault.status(), "with " + trial->name + ": " + fault.what(), fault.is_busy());
     worker_.reset();
     track_.workspace.find_stray_write();  // The next lane must not be blamed for this one's.
   }
@@ -60,7 +76,7 @@ void Lane::start_worker() {
     worker_ = contender_.start_worker(track_.workspace.memory());
     const Seconds limit = setup_limit(track_.options.timeout * contender_.calls_in_prepare);
     const Reply reply = require_ok(worker_->ask(order, limit));
-    note_ = reply.message;
+    if (times_.empty()) note_ = reply.message;
     memo_ = reply.memo;
     track_.checker.check_stray_writes();
     born_ = track_.device.now();
@@ -71,6 +87,12 @@ void Lane::start_worker() {
 
 void Lane::dismiss_worker() {
   attempt([&] {
+    // Only after some calls is it known what they load, and how they run.
+    if (times_.size() == 1) {
+      const Reply inventory = inspect();
+      contender_.on_files(inventory.files);
+      if (!inventory.message.empty()) note_ += (note_.empty() ? "" : "; ") + inventory.message;
+    }
     worker_->dismiss(setup_limit(track_.options.timeout));
     worker_.reset();
     track_.checker.check_stray_writes();
@@ -79,9 +101,11 @@ void Lane::dismiss_worker() {
 
 void Lane::run_first_call(const Batch& batch) {
   attempt([&] {
-    first_call_ = execute(batch);
-    track_.checker.check_in_full(contender_.opaque_output);
+    const Reply reply = execute(batch);
+    first_call_ = reply.elapsed;
+    check(Checker::Depth::kWhole, reply);
     remember(recent_times_, first_call_.count());
+    remember(recent_costs_, reply.wall.count());
     born_ = track_.device.now();
   });
 }
@@ -91,8 +115,11 @@ Batch Lane::plan_batch(uint64_t slide_seed, double stretch) const {
   constexpr double kMostCalls = Workspace::kMostCallsPerBatch / 2.0;
   // Checks take no longer than the timing they guard: where they are slow, batches grow.
   const double duration = std::max(kShortestBatch, typical(recent_checks_));
-  const double wanted = std::min(kMostCalls, duration / std::max(pace(), 1e-12));
-  const auto calls = static_cast<int64_t>(std::ceil(wanted * stretch));
+  // Nor may what happens between the timings make a batch endless.
+  constexpr double kMostUntimed = 16;
+  const double per_call = std::max({pace(), cost() / kMostUntimed, 1e-12});
+  const auto calls =
+      static_cast<int64_t>(std::ceil(std::min(kMostCalls, duration / per_call) * stretch));
   return {
       .slide_seed = slide_seed,
       .warmup_calls = pace() > kLongCall ? 0 : 1 + calls / kCallsPerWarmupCall,
@@ -120,9 +147,34 @@ void Lane::run_timed(const Batch& batch) {
 
 void Lane::run_audit(const Batch& batch) {
   attempt([&] {
-    execute(batch);
-    track_.checker.check_quickly(batch, contender_.opaque_output);
+    check(track_.judges_whole_outputs ? Checker::Depth::kWhole : Checker::Depth::kSample,
+          execute(batch));
   });
+}
+
+std::optional<Usage> Lane::run_sustained(Seconds duration, const std::function<void()>& on_start) {
+  constexpr double kBatchTime = 0.1;
+  const double calls = std::min(kBatchTime, duration.count()) / std::max(cost(), 1e-12);
+  const Batch batch{.timed_calls = static_cast<int64_t>(
+                        std::clamp<double>(calls, 1, Workspace::kMostCallsPerBatch))};
+  retired_ = false;
+  track_.workspace.refill(0, batch.calls());
+  start_worker();
+  std::optional<Usage> usage;
+  attempt([&] {
+    execute(batch);
+    const Reply before = inspect();
+    on_start();
+    Seconds busy{0};
+    for (const Seconds end = track_.device.now() + duration;
+         busy == Seconds(0) || track_.device.now() < end;) {
+      busy += execute(batch).wall + Seconds(1e-9);
+    }
+    const Reply after = inspect();
+    usage = {after.memory_bytes, (after.cpu_time - before.cpu_time) / busy};
+  });
+  dismiss_worker();
+  return usage;
 }
 
 bool Lane::is_steady() const { return !is_racing() || opgauge::is_steady(warmup_times_); }
@@ -130,6 +182,7 @@ bool Lane::is_steady() const { return !is_racing() || opgauge::is_steady(warmup_
 void Lane::finish_warmup() {
   if (!is_racing()) return;
   steady_pace_ = std::min(pace(), warmup_times_.back());
+  always_faults_pages_ = faults_pages_;
   for (size_t i = 0; i < warmup_times_.size() && warmup_times_[i] > kUnsettled * steady_pace_;
        ++i) {
     settling_time_ = warmup_ages_[i];
@@ -141,6 +194,9 @@ bool Lane::is_settling() const {
   if (warmup_times_.empty()) {
     return steady_pace_ < kVeryLongCall || first_call_.count() > kUnsettled * steady_pace_;
   }
+  // A new process's heap grows for some calls, and each new page costs more than its bytes do.
+  constexpr size_t kMostBatches = 16;
+  if (faults_pages_ && !always_faults_pages_ && warmup_times_.size() < kMostBatches) return true;
   constexpr double kPatience = 1.5;
   return warmup_times_.back() > kUnsettled * steady_pace_ &&
          warmup_ages_.back() < kPatience * settling_time_;
@@ -157,21 +213,55 @@ void Lane::open_generation() {
 
 double Lane::pace() const { return typical(recent_times_); }
 
-Seconds Lane::execute(const Batch& batch) {
+double Lane::cost() const { return std::max(pace(), typical(recent_costs_)); }
+
+Reply Lane::execute(const Batch& batch) {
   // The timeout is for one call; the batch's other calls get twice their usual time on top.
-  const Seconds others(2 * pace() * static_cast<double>(batch.calls() - 1));
-  track_.workspace.poison_outputs();
-  return require_ok(worker_->ask(batch, track_.options.timeout + others)).elapsed;
+  const Seconds others(2 * cost() * static_cast<double>(batch.calls() - 1));
+  track_.workspace.expect(batch);
+  return require_ok(worker_->ask(batch, track_.options.timeout + others));
+}
+
+Reply Lane::inspect() {
+  return require_ok(worker_->ask(Inspect{}, setup_limit(track_.options.timeout)));
+}
+
+void Lane::check(Checker::Depth depth, const Reply& reply) {
+  try {
+    track_.checker.check(depth, reply.glance, record_);
+  } catch (const WrongValues&) {
+    if (goes_on_writing(*worker_)) throw Fault(Status::kWrong, kLeftToAThread);
+    throw;
+  }
 }
 
 Lane::Outcome Lane::execute_and_check(const Batch& batch) {
-  const Seconds calls = execute(batch);
+  constexpr int64_t kFewFaults = 32;
+  const Reply reply = execute(batch);
+  const bool whole = is_due_for_whole_check(reply.wall);
   const Seconds start = track_.device.now();
-  track_.checker.check_quickly(batch, contender_.opaque_output);
+  check(whole ? Checker::Depth::kWhole : Checker::Depth::kSample, reply);
   const Seconds checks = track_.device.now() - start;
-  remember(recent_times_, per_call(calls, batch));
-  remember(recent_checks_, checks.count());
-  return {calls, checks};
+  remember(recent_times_, per_call(reply.elapsed, batch));
+  remember(recent_costs_, reply.wall.count() / static_cast<double>(batch.calls()));
+  remember(whole ? recent_whole_checks_ : recent_checks_, checks.count());
+  faults_pages_ = reply.page_faults > kFewFaults;
+  return {reply.elapsed, checks};
+}
+
+/// One batch in every few, by lot, and the more often the less it costs.
+bool Lane::is_due_for_whole_check(Seconds batch_time) {
+  constexpr double kRarest = 4;
+  if (!track_.judges_whole_outputs) return false;
+  if (lots_.empty()) {
+    const double period = typical(recent_whole_checks_) / std::max(batch_time.count(), 1e-9);
+    lots_.resize(static_cast<size_t>(std::clamp(period, 1.0, kRarest)));
+    std::iota(lots_.begin(), lots_.end(), 0);
+    track_.random.shuffle(lots_);
+  }
+  const bool due = lots_.back() == 0;
+  lots_.pop_back();
+  return due;
 }
 
 }  // namespace opgauge

@@ -3,6 +3,7 @@
 #include <deque>
 #include <vector>
 
+#include "base/random.h"
 #include "measure/checker.h"
 #include "measure/statistics.h"
 #include "measure/worker.h"
@@ -17,6 +18,13 @@ struct Track {
   Checker& checker;
   Prepare problem;
   TimingOptions options;
+  bool judges_whole_outputs = false;  ///< Its judge cannot tell single elements.
+  Random random{0};
+};
+
+struct Usage {
+  int64_t memory_bytes = 0;  ///< At most, besides the inputs and outputs.
+  double cpus_busy = 0;
 };
 
 /// One contender's part in a race: its current worker, its pace and its times. Its methods catch
@@ -29,6 +37,9 @@ class Lane {
 
   /// It keeps its times but is run no more.
   void retire() { retired_ = true; }
+
+  /// For what only its times show.
+  void disqualify(const std::string& reason) { fault_ = Fault(Status::kWrong, reason); }
 
   void start_worker();
   void dismiss_worker();
@@ -44,6 +55,10 @@ class Lane {
   void run_timed(const Batch& batch);
   void run_audit(const Batch& batch);
 
+  /// Calls it without a break or a check for that long, in a fresh worker. `on_start` is called
+  /// once that is warm. Nothing after a fault.
+  std::optional<Usage> run_sustained(Seconds duration, const std::function<void()>& on_start);
+
   bool is_steady() const;
 
   /// Ends the case's warm-up, and learns from it how long a fresh worker needs.
@@ -57,6 +72,9 @@ class Lane {
 
   /// Seconds per call, lately.
   double pace() const;
+
+  /// The same, with what its worker does between the timings.
+  double cost() const;
 
   const Contender& contender() const { return contender_; }
   const std::optional<Fault>& fault() const { return fault_; }
@@ -75,8 +93,11 @@ class Lane {
 
   template <typename Step>
   void attempt(const Step& step);
-  Seconds execute(const Batch& batch);
+  Reply execute(const Batch& batch);
+  Reply inspect();
+  void check(Checker::Depth depth, const Reply& reply);
   Outcome execute_and_check(const Batch& batch);
+  bool is_due_for_whole_check(Seconds batch_time);
 
   const Contender& contender_;
   Track& track_;
@@ -87,13 +108,20 @@ class Lane {
   std::string memo_;
 
   std::deque<double> recent_times_;
+  std::deque<double> recent_costs_;
   std::deque<double> recent_checks_;
+
+  Record record_;
+  std::deque<double> recent_whole_checks_;
+  std::vector<int> lots_;  ///< For the coming batches; the one with 0 is checked whole.
 
   std::vector<double> warmup_times_;  ///< The current worker's,
   std::vector<Seconds> warmup_ages_;  ///< and its age at the end of each.
   Seconds born_{0};
   Seconds settling_time_{0};
   double steady_pace_ = 0;
+  bool faults_pages_ = false;         ///< In its last batch,
+  bool always_faults_pages_ = false;  ///< and when it was steady.
 
   Times times_;
   Seconds first_call_{0};

@@ -1,9 +1,14 @@
 #include "measure/race.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/affinity.h"
+#include "measure/ceiling.h"
+#include "measure/oracle.h"
+#include "measure/problem_judge.h"
 #include "measure/standings.h"
 
 namespace opgauge {
@@ -14,53 +19,86 @@ constexpr Seconds kLongestWarmup{1.5};
 
 class Race {
  public:
-  Race(Device& device, const Problem& problem, std::span<const Contender> contenders,
+  Race(Device& device, const Exam& exam, std::span<const Contender> contenders,
        const RaceSettings& settings)
       : device_(device),
-        signature_(problem.signature()),
+        exam_(exam),
         settings_(settings),
         random_(settings.timing.seed),
-        workspace_(device, signature_),
-        checker_(problem, workspace_, random_.next()),
+        workspace_(device, exam),
+        problem_{.op = exam.signature.op,
+                 .inputs = workspace_.inputs(),
+                 .outputs = workspace_.outputs(),
+                 .attributes = exam.signature.attributes_with_shape(),
+                 .threads = settings.threads,
+                 .timer = settings.timing.timer.value_or(Timer::kWall),
+                 .sync_each_call = settings.sync_each_call,
+                 .definition = exam.definition},
+        judge_(appoint_judge()),
+        checker_(judge_, workspace_),
         track_{device,
                workspace_,
                checker_,
-               {signature_.op,
-                workspace_.inputs(),
-                workspace_.outputs(),
-                signature_.attributes_with_shape(),
-                {},
-                settings.threads},
-               settings.timing} {
+               problem_,
+               settings.timing,
+               !exam.problem,
+               Random(~settings.timing.seed)} {
     lanes_.reserve(contenders.size());
     for (const Contender& contender : contenders) lanes_.emplace_back(contender, track_);
   }
 
   CaseResult run() {
     const Seconds begun = device_.now();
-    settings_.on_progress("checking", 0);
-    const Batch first_call{.slide_seed = random_.next()};
-    workspace_.refill(random_.next(), first_call.calls());
-    start_workers();
-    if (anyone_racing()) checker_.compute_reference(first_call);
-
-    // On the workers' first CPU the coordinator takes turns with them, and never runs beside one.
-    const ScopedAffinity pinned(settings_.cpus.empty() ? allowed_cpus()
-                                                       : std::vector{settings_.cpus.front()});
-    for (Lane& lane : lanes_) lane.run_first_call(first_call);
-    const Seconds deadline = device_.now() + settings_.timing.max_time;
-    warm_up();
-    const int generations = measure_until_decided(deadline);
-
-    CaseResult result = standings(signature_, lanes_);
-    if (settings_.ranks) add_ranks(lanes_, result);
+    const int generations = check_and_time();
+    CaseResult result = final_standings();
     result.effort.generations = generations;
     result.effort.total = device_.now() - begun;
+    result.warnings = warnings_;
+    if (oracle_) exam_.on_files(oracle_->loaded_files());
     return result;
   }
 
  private:
+  Judge& appoint_judge() {
+    if (exam_.start_oracle) {
+      oracle_ = std::make_unique<Oracle>(exam_, workspace_, problem_, settings_.timing.timeout);
+      workspace_.draw = [this](int64_t number) { oracle_->draw(number); };
+    }
+    if (!exam_.problem) return *oracle_;
+    // The implementations need memory too.
+    own_judge_ = std::make_unique<ProblemJudge>(exam_, workspace_, random_.next(),
+                                                device_.available_memory() / 4);
+    return *own_judge_;
+  }
+
   bool anyone_racing() const { return std::ranges::any_of(lanes_, &Lane::is_racing); }
+
+  /// Returns the number of generations.
+  int check_and_time() {
+    // On the workers' first CPU the coordinator takes turns with them, and never runs beside one.
+    const ScopedAffinity pinned(settings_.cpus.empty() ? allowed_cpus()
+                                                       : std::vector{settings_.cpus.front()});
+    check_first_calls();
+    const Seconds deadline = device_.now() + settings_.timing.max_time;
+    warm_up();
+    wait_out_throttling();
+    for (Lane& lane : lanes_) lane.finish_warmup();
+    return measure_until_settled(deadline);
+  }
+
+  void check_first_calls() {
+    settings_.on_progress("checking", 0);
+    const Batch call{.slide_seed = random_.next(), .for_checking = true};
+    workspace_.refill(random_.next(), call.calls());
+    start_workers();
+    for (Lane& lane : lanes_) lane.run_first_call(call);
+    judge_.forget();
+    for (const Trial& trial : exam_.trials) {
+      if (!anyone_racing()) break;
+      workspace_.refill(random_.next(), call.calls(), &trial);
+      for (Lane& lane : lanes_) lane.run_audit(call);
+    }
+  }
 
   void warm_up() {
     settings_.on_progress("warming up", 0);
@@ -71,26 +109,87 @@ class Race {
       if (spent >= kLongestWarmup) break;
       if (spent >= kShortestWarmup && std::ranges::all_of(lanes_, &Lane::is_steady)) break;
     }
-    for (Lane& lane : lanes_) lane.finish_warmup();
   }
 
-  int measure_until_decided(Seconds deadline) {
+  /// Some devices never reach their nominal clock, so the wait is bounded and no sample is dropped.
+  void wait_out_throttling() {
+    constexpr double kThrottled = 0.75;
+    constexpr int kMostPauses = 3;
+    for (int pauses = 0; anyone_racing(); ++pauses) {
+      const double share = device_.clock_share().value_or(1);
+      if (share >= kThrottled) return;
+      if (pauses == kMostPauses) {
+        warnings_.push_back(fmt::format(
+            "The device ran at {:.0f}% of its nominal clock: trust the ratios, not the times.",
+            100 * share));
+        return;
+      }
+      device_.wait(Seconds(0.1));
+      warm_up();
+    }
+  }
+
+  int measure_until_settled(Seconds deadline) {
     int generations = 0;
     for (int look = kFirstLook; anyone_racing();) {
       const double time_used = 1 - (deadline - device_.now()) / settings_.timing.max_time;
       settings_.on_progress("timing", std::min(time_used, 1.0 * generations / kFirstLook));
       // The workers of the warm-up are the first generation.
       const Seconds startup = generations == 0 ? Seconds(0) : start_settled_workers();
-      run_generation(rounds_for(startup));
+      run_generation(std::max(rounds_for(startup), rounds_owed(kFirstLook - generations)));
       ++generations;
-      if (generations >= kFirstLook && device_.now() >= deadline) break;
+      if (generations < kFirstLook || rounds_owed(1) > 0) continue;
+      if (device_.now() >= deadline) break;
       if (generations < look) continue;
-      CaseResult so_far = standings(signature_, lanes_);
-      if (is_decided(so_far) && (!settings_.ranks || add_ranks(lanes_, so_far))) break;
-      retire_stragglers(so_far);
-      look = next_look(look);
+      CaseResult so_far = standings(exam_.signature, lanes_);
+      if (is_settled(so_far)) break;
+      if (!settings_.timing.precision) retire_stragglers(so_far);
+      look = next_look(generations);
     }
     return generations;
+  }
+
+  bool is_settled(CaseResult& so_far) const {
+    if (const auto width = settings_.timing.precision) return is_precise(lanes_, so_far, *width);
+    return is_decided(so_far) && (!settings_.ranks || add_ranks(lanes_, so_far));
+  }
+
+  /// The rounds that each of the coming generations needs, for all to reach their least calls.
+  int64_t rounds_owed(int generations) const {
+    int64_t rounds = 0;
+    for (const Lane& lane : lanes_) {
+      const int64_t calls = settings_.timing.least_calls - lane.timed_calls();
+      if (!lane.is_racing() || calls <= 0) continue;
+      rounds = std::max(
+          rounds, ceil_div(calls, lane.plan_batch(0, 1).timed_calls * std::max(1, generations)));
+    }
+    return rounds;
+  }
+
+  CaseResult final_standings() {
+    CaseResult result = standings(exam_.signature, lanes_);
+    std::optional<Roofline> roofline;
+    if (result.baseline && settings_.measure_roofline)
+      roofline = settings_.measure_roofline(result);
+    std::vector<std::vector<Reading>> readings(lanes_.size());
+    for (size_t i = 0; i < lanes_.size(); ++i) {
+      const std::optional<Timing>& timing = result.results[i].timing;
+      if (!timing) continue;
+      if (const auto reason =
+              roofline ? find_impossible_rate(exam_, *roofline, timing->median) : std::nullopt) {
+        lanes_[i].disqualify(*reason);
+      } else if (!settings_.metering.gauges.empty()) {
+        settings_.on_progress("reading the meters", 1);
+        readings[i] =
+            take_readings(settings_.metering, lanes_[i], result, *timing, settings_.threads);
+      }
+    }
+    // Either step may have put a lane out, the baseline too.
+    result = standings(exam_.signature, lanes_);
+    for (size_t i = 0; i < lanes_.size(); ++i) result.results[i].readings = readings[i];
+    if (roofline) apply_roofline(*roofline, result);
+    if (settings_.ranks) add_ranks(lanes_, result);
+    return result;
   }
 
   /// Returns how long that took.
@@ -127,7 +226,7 @@ class Race {
     double round = 1e-9;
     for (const Lane& lane : lanes_) {
       if (lane.is_racing())
-        round += lane.pace() * static_cast<double>(lane.plan_batch(0, 1).calls());
+        round += lane.cost() * static_cast<double>(lane.plan_batch(0, 1).calls());
     }
     const double wanted = std::clamp(startup.count() / round, kFewest, kMost);
     const double affordable = settings_.timing.max_time.count() / kGenerationsInTime / round;
@@ -147,22 +246,30 @@ class Race {
   }
 
   /// Only a batch's last call is checked. An untimed batch that ends anywhere leaves a kernel no
-  /// call that it can safely skip.
+  /// call that it can safely skip. On a trial's values, it also finds a result that was kept
+  /// although given values change too little to show it.
   void audit(std::vector<Lane*> order) {
-    std::erase_if(order, [](const Lane* lane) { return lane->plan_batch(0, 1).calls() <= 2; });
+    const Trial* trial = exam_.values_are_given && !exam_.trials.empty()
+                             ? &exam_.trials[random_.below(std::ssize(exam_.trials))]
+                             : nullptr;
+    std::erase_if(order, [&](const Lane* lane) {
+      constexpr double kCheapCall = 0.02;
+      const bool tries = trial != nullptr && (lane->cost() < kCheapCall || random_.below(4) == 0);
+      return !tries && lane->plan_batch(0, 1).calls() <= 2;
+    });
     std::vector<Batch> batches;
     batches.reserve(order.size());
     for (const Lane* lane : order) {
       batches.push_back({.slide_seed = random_.next(),
                          .timed_calls = random_.between(1, lane->plan_batch(0, 1).calls())});
     }
-    run_batches(order, batches, &Lane::run_audit);
+    run_batches(order, batches, &Lane::run_audit, trial);
   }
 
   void run_batches(const std::vector<Lane*>& order, const std::vector<Batch>& batches,
-                   void (Lane::*step)(const Batch&)) {
+                   void (Lane::*step)(const Batch&), const Trial* trial = nullptr) {
     if (order.empty()) return;
-    workspace_.refill(random_.next(), std::ranges::max(batches, {}, &Batch::calls).calls());
+    workspace_.refill(random_.next(), std::ranges::max(batches, {}, &Batch::calls).calls(), trial);
     for (size_t i = 0; i < order.size(); ++i) (order[i]->*step)(batches[i]);
   }
 
@@ -194,24 +301,25 @@ class Race {
   }
 
   Device& device_;
-  const Signature& signature_;
+  const Exam& exam_;
   const RaceSettings& settings_;
   Random random_;
   Workspace workspace_;
+  Prepare problem_;
+  std::unique_ptr<Oracle> oracle_;
+  std::unique_ptr<ProblemJudge> own_judge_;
+  Judge& judge_;
   Checker checker_;
   Track track_;
   std::vector<Lane> lanes_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace
 
-double race_memory(const Signature& signature) {
-  return Workspace::bytes_needed(signature) + Checker::bytes_needed(signature);
-}
-
-CaseResult run_race(Device& device, const Problem& problem, std::span<const Contender> contenders,
+CaseResult run_race(Device& device, const Exam& exam, std::span<const Contender> contenders,
                     const RaceSettings& settings) {
-  return Race(device, problem, contenders, settings).run();
+  return Race(device, exam, contenders, settings).run();
 }
 
 }  // namespace opgauge

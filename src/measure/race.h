@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "device/device.h"
-#include "measure/worker.h"
+#include "measure/exam.h"
+#include "measure/metering.h"
 #include "model/compare_request.h"
 #include "model/compare_result.h"
-#include "ops/problem.h"
 
 namespace opgauge {
 
@@ -18,17 +18,19 @@ struct RaceSettings {
   int threads = 1;
   std::vector<int> cpus;  ///< The workers'. Empty: the coordinator is not pinned.
   bool ranks = false;
+  bool sync_each_call = false;
+  Metering metering;
+
+  /// Measures the ceilings for a case in which something was timed, if the device has a probe.
+  std::function<Roofline(const CaseResult&)> measure_roofline;
 
   /// Told what the race is doing and roughly how much of it, from 0 to 1, is done.
   std::function<void(std::string_view, double)> on_progress = [](std::string_view, double) {};
 };
 
-/// The memory that a race of this problem takes, besides the implementations' own.
-double race_memory(const Signature& signature);
-
 /// Checks the contenders and times them against each other, as docs/measuring.md describes. Their
-/// faults become results. Throws Interrupted on Ctrl-C.
-CaseResult run_race(Device& device, const Problem& problem, std::span<const Contender> contenders,
+/// faults become results. Throws Interrupted on Ctrl-C, and ReferenceFailure.
+CaseResult run_race(Device& device, const Exam& exam, std::span<const Contender> contenders,
                     const RaceSettings& settings);
 
 }  // namespace opgauge

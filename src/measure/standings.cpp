@@ -32,6 +32,7 @@ ImplementationResult result_of(const Signature& signature, const Lane& lane) {
   if (const auto& fault = lane.fault()) {
     result.status = fault->status();
     result.message = fault->what();
+    result.was_busy = fault->is_busy();
     return result;
   }
   result.timing = timing_of(lane);
@@ -136,14 +137,18 @@ bool is_decided(const CaseResult& result) {
   });
 }
 
-void apply_roofline(const Roofline& roofline, CaseResult& result) {
-  result.roofline = roofline;
-  for (ImplementationResult& one : result.results) {
-    if (!one.throughput) continue;
-    one.throughput->roofline_percent =
-        100 * std::max(one.throughput->tflops / roofline.tflops,
-                       one.throughput->bandwidth_gbs / roofline.bandwidth_gbs);
-  }
+bool is_precise(std::span<const Lane> lanes, const CaseResult& result, double width) {
+  const auto is_wide = [&](const std::optional<Speedup>& speedup) {
+    return speedup && speedup->high > speedup->low * (1 + width);
+  };
+  if (result.lead)
+    return std::ranges::none_of(result.results, is_wide, &ImplementationResult::speedup);
+  // With nothing to compare, the interval is that of the time itself.
+  return std::ranges::none_of(lanes, [&](const Lane& lane) {
+    Times ones = lane.times();
+    for (std::vector<double>& generation : ones) std::ranges::fill(generation, 1);
+    return lane.is_racing() && is_wide(paired_speedup(lane.times(), ones));
+  });
 }
 
 }  // namespace opgauge

@@ -17,7 +17,7 @@ bool add_ranks(std::span<const Lane> lanes, CaseResult& result);
 /// Whether no verdict is unclear.
 bool is_decided(const CaseResult& result);
 
-/// Adds the roofline, and each result's share of it.
-void apply_roofline(const Roofline& roofline, CaseResult& result);
+/// Whether every interval's upper end is within that fraction of its lower one.
+bool is_precise(std::span<const Lane> lanes, const CaseResult& result, double width);
 
 }  // namespace opgauge

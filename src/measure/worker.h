@@ -23,16 +23,23 @@ class Worker {
   virtual void dismiss(Seconds limit) = 0;
 };
 
+using WorkerStarter = std::function<std::unique_ptr<Worker>(const SharedMemory&)>;
+
+/// Told of files that a result depends on.
+using FileSink = std::function<void(const std::vector<std::string>&)>;
+
 /// An implementation in a race.
 struct Contender {
   std::string label;
   Settings parameters;
-  std::function<std::unique_ptr<Worker>(const SharedMemory&)> start_worker;
+  WorkerStarter start_worker;
   std::optional<Fault> fault;  ///< Why it cannot start, such as a compile error.
   int calls_in_prepare = 1;    ///< How many calls' time its set-up may take.
 
   /// An output that it computes only in a form of its own. No plugin can claim this for itself.
   std::string opaque_output;
+
+  FileSink on_files = [](const std::vector<std::string>&) {};
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.
@@ -40,9 +47,11 @@ inline Seconds setup_limit(Seconds timeout) { return std::max(timeout, Seconds(1
 
 /// Passes on a reply that is ok, and throws any other as a Fault.
 inline Reply require_ok(Reply reply) {
-  if (reply.outcome == Reply::Outcome::kOk) return reply;
-  const bool unsupported = reply.outcome == Reply::Outcome::kUnsupported;
-  throw Fault(unsupported ? Status::kUnsupported : Status::kFailed, reply.message);
+  using enum Reply::Outcome;
+  if (reply.outcome == kOk) return reply;
+  if (reply.outcome == kUnsupported) throw Fault(Status::kUnsupported, reply.message);
+  if (reply.outcome == kWrong) throw Fault(Status::kWrong, reply.message);
+  throw Fault(Status::kFailed, reply.message, reply.outcome == kBusy);
 }
 
 }  // namespace opgauge

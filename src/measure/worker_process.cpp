@@ -4,26 +4,42 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <cstring>
 
-#include "base/error.h"
-#include "base/process.h"
 #include "base/text.h"
 
 namespace opgauge {
 namespace {
 
-constexpr size_t kOutputKept = 2000;
-constexpr size_t kLongestReply = 65536;
+constexpr size_t kLongestReply = size_t{64} << 20;
 
-/// Settings under which threading libraries and allocators run at their best, whatever the user's
-/// shell holds. The worker pins threads itself.
-Settings environment_for(const WorkerLaunch& launch) {
-  const std::string threads = std::to_string(launch.threads);
-  const bool shares_cpus = launch.threads > std::ssize(launch.cpus);
+/// A failure shows in the read that follows.
+void send_line(int channel, const std::string& line, const std::vector<int>& descriptors) {
+  iovec text{const_cast<char*>(line.data()), line.size()};
+  const size_t bytes = descriptors.size() * sizeof(int);
+  std::vector<char> control(CMSG_SPACE(bytes));
+  msghdr message{.msg_iov = &text, .msg_iovlen = 1};
+  if (!descriptors.empty()) {
+    message.msg_control = control.data();
+    message.msg_controllen = control.size();
+    auto* header = reinterpret_cast<cmsghdr*>(control.data());
+    header->cmsg_len = CMSG_LEN(bytes);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(header), descriptors.data(), bytes);
+  }
+  sendmsg(channel, &message, MSG_NOSIGNAL);
+}
+
+}  // namespace
+
+Settings Placement::environment() const {
+  const std::string count = std::to_string(threads);
+  const bool shares_cpus = threads > std::ssize(cpus);
   return {
-      {"OMP_NUM_THREADS", threads},
-      {"OPENBLAS_NUM_THREADS", threads},
-      {"MKL_NUM_THREADS", threads},
+      {"OMP_NUM_THREADS", count},
+      {"OPENBLAS_NUM_THREADS", count},
+      {"MKL_NUM_THREADS", count},
       {"OMP_DYNAMIC", "false"},
       {"MKL_DYNAMIC", "false"},
       {"OMP_PROC_BIND", "false"},
@@ -34,84 +50,82 @@ Settings environment_for(const WorkerLaunch& launch) {
   };
 }
 
-std::string_view activity_of(const Order& order) {
-  if (std::holds_alternative<Batch>(order)) return "in opgauge_run";
-  return std::holds_alternative<Prepare>(order) ? "in opgauge_prepare" : "while loading";
+Reply WorkerProcess::ask(const Order& order, Seconds limit) {
+  const Seconds asked = monotonic_time();
+  const std::string answer = exchange(encode(order), {}, limit, activity_of(order));
+  Reply reply;
+  try {
+    reply = decode_reply(answer);
+  } catch (const std::exception&) {
+    fail(Status::kFailed,
+         fmt::format("wrote to descriptor {}, which is the worker's own", kChannelDescriptor));
+  }
+  // All processes share this clock.
+  if (reply.clock < asked || reply.clock > monotonic_time()) {
+    fail(Status::kWrong, "its worker's clock disagrees with the machine's: the timer was patched");
+  }
+  return reply;
 }
 
-class WorkerProcess : public Worker {
- public:
-  WorkerProcess(Descriptor channel, const Command& command)
-      : channel_(std::move(channel)), process_(command, kOutputKept) {}
+void WorkerProcess::dismiss(Seconds limit) {
+  channel_.close();
+  process_->resume();
+  if (!process_->wait_for_exit(monotonic_time() + limit)) time_out(limit, activities_.releasing);
+  if (process_->succeeded()) return;
+  fail(Status::kCrashed, fmt::format("{} {}", process_->ending(), activities_.releasing));
+}
 
-  Reply ask(const Order& order, Seconds limit) override {
-    const std::string line = encode(order);
-    send(channel_.get(), line.data(), line.size(), MSG_NOSIGNAL);  // A failure shows in the read.
-    process_.resume();
-    const std::string answer = read_line(limit, activity_of(order));
-    process_.pause();
-    try {
-      return decode_reply(answer);
-    } catch (const std::exception&) {
-      fail(Status::kFailed,
-           fmt::format("wrote to descriptor {}, which is the worker's own", kChannelDescriptor));
+std::string WorkerProcess::exchange(const std::string& line, const std::vector<int>& descriptors,
+                                    Seconds limit, std::string_view activity) {
+  // A long line would not fit in the socket of a process that is stopped.
+  constexpr size_t kSurelyFits = 4096;
+  if (line.size() > kSurelyFits) process_->resume();
+  send_line(channel_.get(), line, descriptors);
+  process_->resume();
+  const Seconds deadline = monotonic_time() + limit;
+  std::string answer;
+  std::array<char, 4096> chunk;
+  while (!answer.ends_with('\n') && answer.size() < kLongestReply) {
+    const bool readable = process_->wait_readable(channel_.get(), deadline);
+    if (!readable && !process_->has_ended()) time_out(limit, activity);
+    const ssize_t count = readable ? read(channel_.get(), chunk.data(), chunk.size()) : 0;
+    if (count <= 0) {
+      process_->wait_for_exit(monotonic_time() + Seconds(2));
+      fail(Status::kCrashed, fmt::format("{} {}", process_->ending(), activity));
     }
+    answer.append(chunk.data(), static_cast<size_t>(count));
   }
+  process_->pause();
+  return answer;
+}
 
-  void dismiss(Seconds limit) override {
-    channel_.close();
-    process_.resume();
-    if (!process_.wait_for_exit(monotonic_time() + limit)) time_out(limit, "in opgauge_release");
-    if (!process_.succeeded()) fail(Status::kCrashed, process_.ending() + " in opgauge_release");
+std::string_view WorkerProcess::activity_of(const Order& order) const {
+  if (std::holds_alternative<Describe>(order)) return "while loading";
+  return std::holds_alternative<Prepare>(order) ? activities_.preparing : activities_.running;
+}
+
+void WorkerProcess::time_out(Seconds limit, std::string_view activity) {
+  fail(Status::kTimeout, fmt::format("timed out after {:.3g} s {}", limit.count(), activity));
+}
+
+void WorkerProcess::fail(Status status, std::string message) {
+  if (const std::string output(trim(process_->output())); !output.empty()) {
+    message += "; its last output:\n" + output;
   }
+  throw Fault(status, message);
+}
 
- private:
-  std::string read_line(Seconds limit, std::string_view activity) {
-    const Seconds deadline = monotonic_time() + limit;
-    std::string line;
-    std::array<char, 4096> chunk;
-    while (!line.ends_with('\n') && line.size() < kLongestReply) {
-      const bool readable = process_.wait_readable(channel_.get(), deadline);
-      if (!readable && !process_.has_ended()) time_out(limit, activity);
-      const ssize_t count = readable ? read(channel_.get(), chunk.data(), chunk.size()) : 0;
-      if (count <= 0) {
-        process_.wait_for_exit(monotonic_time() + Seconds(2));
-        fail(Status::kCrashed, fmt::format("{} {}", process_.ending(), activity));
-      }
-      line.append(chunk.data(), static_cast<size_t>(count));
-    }
-    return line;
-  }
-
-  [[noreturn]] void time_out(Seconds limit, std::string_view activity) {
-    fail(Status::kTimeout, fmt::format("timed out after {:.3g} s {}", limit.count(), activity));
-  }
-
-  [[noreturn]] void fail(Status status, std::string message) {
-    if (const std::string output(trim(process_.output())); !output.empty()) {
-      message += "; its last output:\n" + output;
-    }
-    throw Fault(status, message);
-  }
-
-  Descriptor channel_;
-  ChildProcess process_;
-};
-
-}  // namespace
-
-std::unique_ptr<Worker> start_worker_process(const WorkerLaunch& launch,
-                                             const SharedMemory* memory) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_errno("cannot connect to a worker");
-  }
-  Descriptor ours(ends[0]);
-  const Descriptor theirs(ends[1]);
-  Command command{{launch.program, launch.plugin}, environment_for(launch), {theirs.get()}};
-  for (const int cpu : launch.cpus) command.arguments.push_back(std::to_string(cpu));
+std::unique_ptr<Worker> start_plugin_worker(const std::filesystem::path& program,
+                                            const std::filesystem::path& plugin,
+                                            const Placement& placement,
+                                            const SharedMemory* memory) {
+  Link channel = make_channel();
+  Command command{{program, plugin}, placement.environment(), {channel.theirs.get()}};
+  for (const int cpu : placement.cpus) command.arguments.push_back(std::to_string(cpu));
   if (memory != nullptr) command.descriptors.push_back(memory->descriptor());
-  return std::make_unique<WorkerProcess>(std::move(ours), command);
+  return std::make_unique<WorkerProcess>(
+      std::move(channel.ours), std::make_unique<ChildProcess>(command, kOutputKept),
+      Activities{"in opgauge_prepare", "in opgauge_run", "in opgauge_release"});
 }
 
 }  // namespace opgauge

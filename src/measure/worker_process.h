@@ -4,19 +4,57 @@
 #include <memory>
 #include <vector>
 
+#include "base/process.h"
 #include "measure/worker.h"
 
 namespace opgauge {
 
-struct WorkerLaunch {
-  std::filesystem::path program;
-  std::filesystem::path plugin;
+/// What a worker runs on.
+struct Placement {
   int threads = 1;
   std::vector<int> cpus;
+
+  /// Settings under which threading libraries and allocators run at their best, whatever the user's
+  /// shell holds. The worker pins threads itself.
+  Settings environment() const;
 };
 
-/// Starts a worker in a process of its own. With no memory it can only describe its plugin.
-std::unique_ptr<Worker> start_worker_process(const WorkerLaunch& launch,
-                                             const SharedMemory* memory);
+/// How much of a worker's output is shown with a crash.
+inline constexpr size_t kOutputKept = 2000;
+
+/// What a worker is said to have been in when it crashed or hung.
+struct Activities {
+  std::string_view preparing;
+  std::string_view running;
+  std::string_view releasing;
+};
+
+/// A worker that is a child of this process.
+class WorkerProcess : public Worker {
+ public:
+  WorkerProcess(Descriptor channel, std::unique_ptr<ChildProcess> process, Activities activities)
+      : channel_(std::move(channel)), process_(std::move(process)), activities_(activities) {}
+
+  Reply ask(const Order& order, Seconds limit) override;
+  void dismiss(Seconds limit) override;
+
+  /// Sends a line with copies of those descriptors, and gives the line that comes back.
+  std::string exchange(const std::string& line, const std::vector<int>& descriptors, Seconds limit,
+                       std::string_view activity);
+
+ private:
+  std::string_view activity_of(const Order& order) const;
+  [[noreturn]] void time_out(Seconds limit, std::string_view activity);
+  [[noreturn]] void fail(Status status, std::string message);
+
+  Descriptor channel_;
+  std::unique_ptr<ChildProcess> process_;
+  Activities activities_;
+};
+
+/// Starts `program` as the worker of a plugin. With no memory it can only describe that.
+std::unique_ptr<Worker> start_plugin_worker(const std::filesystem::path& program,
+                                            const std::filesystem::path& plugin,
+                                            const Placement& placement, const SharedMemory* memory);
 
 }  // namespace opgauge

@@ -23,9 +23,17 @@ struct Catalog {
     std::string detail;  ///< Its version and code path, or why it is unavailable.
   };
 
+  struct Discovered {
+    std::string op;
+    std::string backend;
+    std::string function;  ///< As --impl takes it.
+    std::string obstacle;  ///< Why it cannot load here, if parsing shows that.
+  };
+
   std::vector<Operator> operators;
   std::vector<Suite> suites;
   std::vector<Backend> backends;
+  std::vector<Discovered> discovered;
 };
 
 }  // namespace opgauge

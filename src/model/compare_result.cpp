@@ -1,20 +1,12 @@
 #include "model/compare_result.h"
 
 #include <algorithm>
-#include <array>
 
 namespace opgauge {
 
-std::string_view name_of(Status status) {
-  constexpr std::array kNames{"ok", "wrong", "crashed", "timeout", "failed", "unsupported"};
-  return kNames[static_cast<size_t>(status)];
-}
-
-std::string_view name_of(Verdict verdict) {
-  constexpr std::array kNames{"faster", "slower", "same", "unclear"};
-  return kNames[static_cast<size_t>(verdict)];
-}
-
+std::string_view name_of(Status status) { return kStatusNames[static_cast<size_t>(status)]; }
+std::string_view name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
+std::string_view name_of(Timer timer) { return kTimerNames[static_cast<size_t>(timer)]; }
 std::string_view name_of(Metric metric) { return kMetricNames[static_cast<size_t>(metric)]; }
 
 std::vector<const ImplementationResult*> CaseResult::by_rank() const {

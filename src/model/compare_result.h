@@ -15,9 +15,15 @@ namespace opgauge {
 enum class Status : uint8_t { kOk, kWrong, kCrashed, kTimeout, kFailed, kUnsupported };
 enum class Verdict : uint8_t { kFaster, kSlower, kSame, kUnclear };
 
+inline constexpr std::array<std::string_view, 6> kStatusNames{"ok",      "wrong",  "crashed",
+                                                              "timeout", "failed", "unsupported"};
+inline constexpr std::array<std::string_view, 4> kVerdictNames{"faster", "slower", "same",
+                                                               "unclear"};
+
 std::string_view name_of(Status status);
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Metric metric);
+std::string_view name_of(Timer timer);
 
 /// Whether the status makes a run fail.
 constexpr bool is_fault(Status status) {
@@ -47,7 +53,7 @@ struct Timing {
 };
 
 struct Throughput {
-  double tflops = 0;
+  double tflops = 0;  ///< 0 if the operator's flops are unknown.
   double bandwidth_gbs = 0;
   std::optional<double> roofline_percent;
 };
@@ -74,6 +80,9 @@ struct ImplementationResult {
   std::optional<Speedup> speedup;        ///< Over the baseline; absent too if either is that fast.
   std::optional<Rank> rank;
   std::optional<InstanceFacts> instance;
+  std::vector<Reading> readings;
+  bool was_busy = false;  ///< It failed in a way that may pass.
+  int64_t retries = 0;
 };
 
 /// This machine's measured ceilings for a case's threads, working set and cache state.
@@ -125,6 +134,8 @@ struct CaseResult {
   std::vector<TensorFacts> inputs;
   std::vector<TensorFacts> outputs;
   std::optional<SuitePart> part;
+  std::vector<std::string> warnings;
+  std::optional<Seconds> cache_age;  ///< If it was not measured in this run.
 
   bool has_fault() const;
 
@@ -149,6 +160,17 @@ struct SuiteTotal {
   std::vector<Entry> entries;
 };
 
+struct Gate {
+  struct Excess {
+    size_t case_index = 0;
+    std::string impl;
+    Seconds time{0};
+  };
+
+  Seconds limit{0};
+  std::vector<Excess> over;
+};
+
 struct CompareResult {
   Environment environment;
   TimingOptions timing;
@@ -158,6 +180,10 @@ struct CompareResult {
   std::vector<std::string> warnings;
   std::optional<Metric> metric;  ///< Present if the results are ranked.
   std::vector<SuiteTotal> totals;
+  Tolerance tolerance;
+  std::vector<Gauge> gauges;
+  std::optional<Gate> gate;
+  std::optional<std::string> error;  ///< What ended the run, if a reference failed midway.
 
   bool has_fault() const;
 };

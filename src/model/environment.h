@@ -24,6 +24,9 @@ struct Environment {
   std::optional<std::string> rocm;
   std::optional<std::string> cuda;
   std::optional<std::string> cann;
+  std::string device = "cpu";
+  std::optional<std::string> device_name;  ///< Of an accelerator.
+  std::optional<std::string> python;       ///< Its version and path, if any was used.
 };
 
 }  // namespace opgauge

@@ -44,6 +44,9 @@ Json json_of(const Environment& environment) {
   set_if_present(json, "rocm", environment.rocm);
   set_if_present(json, "cuda", environment.cuda);
   set_if_present(json, "cann", environment.cann);
+  json["device"] = environment.device;
+  set_if_present(json, "device_name", environment.device_name);
+  set_if_present(json, "python", environment.python);
   return json;
 }
 
@@ -61,7 +64,7 @@ Json json_of(const ImplementationResult& result) {
   }
   if (result.timing) add_timing(json, *result.timing);
   if (result.throughput) {
-    json["tflops"] = result.throughput->tflops;
+    if (result.throughput->tflops > 0) json["tflops"] = result.throughput->tflops;
     json["bandwidth_gbs"] = result.throughput->bandwidth_gbs;
     set_if_present(json, "roofline_percent", result.throughput->roofline_percent);
   }
@@ -70,6 +73,15 @@ Json json_of(const ImplementationResult& result) {
   } else if (result.status == Status::kOk) {
     json["verdict"] = name_of(Verdict::kUnclear);
   }
+  for (const Reading& reading : result.readings) {
+    const std::string name(name_of(reading.gauge));
+    if (reading.value) {
+      json["metrics"][name] = *reading.value;
+    } else {
+      json["metrics_absent"][name] = reading.reason;
+    }
+  }
+  if (result.retries > 0) json["retries"] = result.retries;
   return json;
 }
 
@@ -108,6 +120,10 @@ Json json_of(const CaseResult& result) {
   Json json{{"op", result.op},       {"shape", result.shape}, {"dtype", result.dtype},
             {"flops", result.flops}, {"bytes", result.bytes}, {"baseline", nullptr}};
   set_if_present(json, "baseline", result.baseline);
+  if (result.flops == 0) json.erase("flops");
+  json["cached"] = result.cache_age.has_value();
+  if (result.cache_age) json["cache_age_s"] = result.cache_age->count();
+  if (!result.warnings.empty()) json["warnings"] = result.warnings;
   if (result.part) {
     if (!result.part->name.empty()) json["name"] = result.part->name;
     json["count"] = result.part->count;
@@ -131,6 +147,32 @@ Json json_of(const CaseResult& result) {
   return json;
 }
 
+Json settings_of(const CompareResult& result) {
+  const TimingOptions& timing = result.timing;
+  Json json{{"cache_state", timing.cold_cache ? "cold" : "hot"},
+            {"timeout_s", timing.timeout.count()},
+            {"max_time_s", timing.max_time.count()},
+            {"seed", timing.seed},
+            {"timer", name_of(timing.timer.value_or(Timer::kWall))}};
+  if (timing.least_calls > 0) json["iterations"] = timing.least_calls;
+  if (timing.precision) json["precision_percent"] = *timing.precision * 100;
+  set_if_present(json, "rtol", result.tolerance.relative);
+  set_if_present(json, "atol", result.tolerance.absolute);
+  if (result.metric) json["metric"] = name_of(*result.metric);
+  return json;
+}
+
+Json json_of(const Gate& gate) {
+  Json json{{"fail_threshold_ms", milliseconds(gate.limit)},
+            {"passed", gate.over.empty()},
+            {"over", Json::array()}};
+  for (const Gate::Excess& one : gate.over) {
+    json["over"].push_back(
+        {{"case", one.case_index}, {"impl", one.impl}, {"time_ms", milliseconds(one.time)}});
+  }
+  return json;
+}
+
 std::string as_document(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -140,19 +182,20 @@ std::string as_document(const Json& json) {
 std::string to_json(const CompareResult& result) {
   Json json{{"schema", "opgauge.compare/1"},
             {"environment", json_of(result.environment)},
-            {"settings",
-             {{"cache_state", result.timing.cold_cache ? "cold" : "hot"},
-              {"timeout_s", result.timing.timeout.count()},
-              {"max_time_s", result.timing.max_time.count()},
-              {"seed", result.timing.seed}}},
+            {"settings", settings_of(result)},
             {"warnings", result.warnings},
             {"interrupted", result.interrupted},
             {"cases_not_run", result.cases_not_run},
             {"cases", Json::array()}};
   for (const CaseResult& one : result.cases) json["cases"].push_back(json_of(one));
-  if (result.metric) json["settings"]["metric"] = name_of(*result.metric);
+  if (result.gate) json["gate"] = json_of(*result.gate);
+  set_if_present(json, "error", result.error);
   for (const SuiteTotal& total : result.totals) json["totals"].push_back(json_of(total));
   return as_document(json);
+}
+
+std::string to_json(const Created& created) {
+  return as_document({{"schema", "opgauge.init/1"}, {"files", created.files}});
 }
 
 std::string to_json(const Catalog& catalog) {
@@ -170,6 +213,14 @@ std::string to_json(const Catalog& catalog) {
     json["backends"].push_back({{"name", backend.name},
                                 {"available", backend.available},
                                 {backend.available ? "library" : "reason", backend.detail}});
+  }
+  json["discovered"] = Json::array();
+  for (const Catalog::Discovered& one : catalog.discovered) {
+    json["discovered"].push_back({{"op", one.op},
+                                  {"backend", one.backend},
+                                  {"function", one.function},
+                                  {"available", one.obstacle.empty()}});
+    if (!one.obstacle.empty()) json["discovered"].back()["reason"] = one.obstacle;
   }
   return as_document(json);
 }

@@ -38,6 +38,15 @@ Grid backends_grid(const Catalog& catalog) {
   return grid;
 }
 
+Grid discovered_grid(const Catalog& catalog) {
+  Grid grid{{{"operator"}, {"back end"}, {"function"}, {"note"}}};
+  for (const Catalog::Discovered& one : catalog.discovered) {
+    grid.rows.push_back(
+        {{one.op, Style::kBold}, {one.backend}, {one.function}, {one.obstacle, Style::kCaution}});
+  }
+  return grid;
+}
+
 }  // namespace
 
 std::string render_text(const Catalog& catalog, bool colour) {
@@ -48,13 +57,16 @@ std::string render_text(const Catalog& catalog, bool colour) {
     text += fmt::format("{:12}types: {}\n{:12}shape: {}\n", "", join(op.dtypes, ", "), "",
                         op.shape_syntax);
   }
-  return text + "\nSuites\n" + suites_grid(catalog).aligned(colour) + "\nBack ends\n" +
-         backends_grid(catalog).aligned(colour);
+  text += "\nSuites\n" + suites_grid(catalog).aligned(colour) + "\nBack ends\n" +
+          backends_grid(catalog).aligned(colour);
+  if (catalog.discovered.empty()) return text;
+  return text + "\nDiscovered\n" + discovered_grid(catalog).aligned(colour);
 }
 
 std::string render_markdown(const Catalog& catalog, bool /*colour*/) {
   return operators_grid(catalog).markdown() + "\n" + suites_grid(catalog).markdown() + "\n" +
-         backends_grid(catalog).markdown();
+         backends_grid(catalog).markdown() +
+         (catalog.discovered.empty() ? "" : "\n" + discovered_grid(catalog).markdown());
 }
 
 std::string render_csv(const Catalog& catalog, bool /*colour*/) {
@@ -67,6 +79,12 @@ std::string render_csv(const Catalog& catalog, bool /*colour*/) {
   }
   for (const Catalog::Suite& suite : catalog.suites) {
     grid.rows.push_back({{"suite"}, {suite.name}, {"available"}, {suite.summary}});
+  }
+  for (const Catalog::Discovered& one : catalog.discovered) {
+    grid.rows.push_back({{"discovered"},
+                         {one.op},
+                         availability({.available = one.obstacle.empty()}),
+                         {one.function}});
   }
   return grid.csv();
 }

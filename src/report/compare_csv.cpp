@@ -31,7 +31,8 @@ NamedRow row_of(const CompareResult& run, const CaseResult& one,
   row.number("p25_ms", field(result.timing, &Timing::p25));
   row.number("p75_ms", field(result.timing, &Timing::p75));
   row.number("p95_ms", field(result.timing, &Timing::p95));
-  row.number("tflops", field(result.throughput, &Throughput::tflops));
+  row.number("tflops",
+             one.flops > 0 ? field(result.throughput, &Throughput::tflops) : std::nullopt);
   row.number("bandwidth_gbs", field(result.throughput, &Throughput::bandwidth_gbs));
   row.number("roofline_percent", field(result.throughput, &Throughput::roofline_percent));
   row.text("baseline", one.baseline.value_or(""));
@@ -60,6 +61,13 @@ NamedRow row_of(const CompareResult& run, const CaseResult& one,
   if (!run.totals.empty()) {
     row.text("name", one.part ? one.part->name : "");
     row.integer("count", one.part ? std::optional(one.part->count) : std::nullopt);
+  }
+  row.text("device", environment.device);
+  row.number("cache_age_s", one.cache_age ? std::optional(one.cache_age->count()) : std::nullopt);
+  for (const Gauge gauge : run.gauges) {
+    const auto reading = std::ranges::find(result.readings, gauge, &Reading::gauge);
+    row.number(std::string(name_of(gauge)),
+               reading != result.readings.end() ? reading->value : std::nullopt);
   }
   return row;
 }

@@ -31,6 +31,7 @@ std::string render_markdown(const CompareResult& result, bool /*colour*/) {
     for (const ImplementationResult& entry : one.results) {
       if (!entry.message.empty()) text += message_block(entry);
     }
+    for (const std::string& note : case_notes(one)) text += "\n> " + markdown_text(note) + "\n";
   }
   for (const SuiteTotal& total : result.totals) {
     text += fmt::format("\n### {}\n\n{}", markdown_text(total_title(total)),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "report/numbers.h"
 
 namespace opgauge {
@@ -46,11 +48,48 @@ std::vector<Grid::Cell> result_row(const ImplementationResult& result, bool is_b
                  {format_time(result.timing->median), stress(Metric::kLatency)},
                  {format_time(result.timing->minimum)},
                  {format_time(result.timing->p95)},
-                 {format_figure(result.throughput->tflops), stress(Metric::kTflops)},
+                 {result.throughput->tflops > 0 ? format_figure(result.throughput->tflops) : "",
+                  stress(Metric::kTflops)},
                  {format_figure(result.throughput->bandwidth_gbs), stress(Metric::kBandwidth)},
                  {share ? fmt::format("{:.0f}%", *share) : ""},
              });
   return row;
+}
+
+/// A column for each gauge that gave any value. The time has one already.
+void add_readings(const CaseResult& result, Grid& grid) {
+  constexpr std::array kTitles{"", "calls/s", "MB", "W", "CPU %", "NPU %", "GPU %"};
+  const std::vector<const ImplementationResult*> rows = result.by_rank();
+  for (size_t gauge = 1; gauge < kTitles.size(); ++gauge) {
+    const size_t column = grid.columns.size();
+    for (size_t row = 0; row < rows.size(); ++row) {
+      for (const Reading& reading : rows[row]->readings) {
+        if (reading.gauge != static_cast<Gauge>(gauge) || !reading.value) continue;
+        grid.columns.resize(column + 1, {kTitles[gauge], true});
+        grid.rows[row].resize(column);
+        grid.rows[row].push_back({format_figure(*reading.value)});
+      }
+    }
+  }
+}
+
+void drop_column(std::string_view title, Grid& grid) {
+  const auto column =
+      std::ranges::find(grid.columns, title, &Grid::Column::title) - grid.columns.begin();
+  grid.columns.erase(grid.columns.begin() + column);
+  for (std::vector<Grid::Cell>& row : grid.rows) {
+    if (column < std::ssize(row)) row.erase(row.begin() + column);
+  }
+}
+
+std::string settings_text(const CompareResult& result) {
+  std::string text = fmt::format("{} cache, seed {}", result.timing.cold_cache ? "cold" : "hot",
+                                 result.timing.seed);
+  const Timer timer = result.timing.timer.value_or(Timer::kWall);
+  if (timer != Timer::kWall) text += timer == Timer::kCpu ? ", CPU time" : ", the device's events";
+  if (result.tolerance.relative) text += fmt::format(", rtol {:g}", *result.tolerance.relative);
+  if (result.tolerance.absolute) text += fmt::format(", atol {:g}", *result.tolerance.absolute);
+  return text;
 }
 
 std::string count_of(int64_t count, std::string_view noun) {
@@ -61,9 +100,27 @@ std::string count_of(int64_t count, std::string_view noun) {
 
 std::string case_title(const CaseResult& result) {
   std::string title = fmt::format("{} {} {}", result.op, result.shape, result.dtype);
-  if (!result.part) return title;
-  return fmt::format("{} ({}{}{})", title, result.part->name, result.part->name.empty() ? "" : ", ",
-                     count_of(result.part->count, "call"));
+  if (result.part) {
+    title += fmt::format(" ({}{}{})", result.part->name, result.part->name.empty() ? "" : ", ",
+                         count_of(result.part->count, "call"));
+  }
+  if (!result.cache_age) return title;
+  const double seconds = result.cache_age->count();
+  return fmt::format("{} [cached, {} old]", title,
+                     seconds < 120    ? fmt::format("{:.0f} s", seconds)
+                     : seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60)
+                                      : fmt::format("{:.0f} h", seconds / 3600));
+}
+
+std::vector<std::string> case_notes(const CaseResult& result) {
+  std::vector<std::string> notes = result.warnings;
+  for (const ImplementationResult& one : result.results) {
+    for (const Reading& reading : one.readings) {
+      const std::string note = fmt::format("No {}: {}.", name_of(reading.gauge), reading.reason);
+      if (!reading.value && std::ranges::count(notes, note) == 0) notes.push_back(note);
+    }
+  }
+  return notes;
 }
 
 Grid results_grid(const CaseResult& result, std::optional<Metric> metric) {
@@ -87,6 +144,9 @@ Grid results_grid(const CaseResult& result, std::optional<Metric> metric) {
         row.begin(),
         {one->rank ? fmt::format("{}{}", one->rank->place, one->rank->tied ? " tie" : "") : ""});
   }
+  add_readings(result, grid);
+  if (result.flops == 0) drop_column("TFLOP/s", grid);
+  if (!result.roofline && result.baseline) drop_column("roofline", grid);
   return grid;
 }
 
@@ -117,7 +177,15 @@ Grid total_grid(const SuiteTotal& total) {
 std::vector<std::string> caveats(const CompareResult& result) {
   std::vector<std::string> lines = result.warnings;
   const std::string left = count_of(static_cast<int64_t>(result.cases_not_run), "case");
-  if (result.interrupted) {
+  const Gate gate = result.gate.value_or(Gate{});
+  for (const Gate::Excess& one : gate.over) {
+    lines.push_back(fmt::format("Over the threshold of {}: {} takes {} for {}.",
+                                format_time(gate.limit), one.impl, format_time(one.time),
+                                case_title(result.cases[one.case_index])));
+  }
+  if (result.error) {
+    lines.push_back(fmt::format("Stopped with {} to go, because a reference failed.", left));
+  } else if (result.interrupted) {
     lines.push_back(fmt::format("Interrupted with {} to go.", left));
   } else if (result.cases_not_run > 0 && result.has_fault()) {
     lines.push_back(
@@ -134,10 +202,13 @@ std::vector<std::pair<std::string, std::string>> provenance(const CompareResult&
       {"machine",
        fmt::format("{}, {}, {}, {}", environment.cpu, count_of(environment.cores, "core"),
                    environment.isa, environment.system)},
-      {"settings", fmt::format("{}, {} cache, seed {}", count_of(environment.threads, "thread"),
-                               result.timing.cold_cache ? "cold" : "hot", result.timing.seed)},
+      {"settings", count_of(environment.threads, "thread") + ", " + settings_text(result)},
       {"opgauge", fmt::format("{}, built with {}", environment.version, environment.compiler)},
   };
+  if (environment.device_name) {
+    facts.emplace_back("device", environment.device + ", " + *environment.device_name);
+  }
+  if (environment.python) facts.emplace_back("Python", *environment.python);
   if (environment.source_compiler) facts.emplace_back("compiler", *environment.source_compiler);
   facts.insert(facts.end(), environment.libraries.begin(), environment.libraries.end());
   if (environment.rocm) facts.emplace_back("ROCm", *environment.rocm);

@@ -10,8 +10,11 @@
 
 namespace opgauge {
 
-/// "matmul 256x256x256 float32".
+/// "matmul 256x256x256 float32", and its age if it is cached.
 std::string case_title(const CaseResult& result);
+
+/// What the reader must know of one case: its warnings, and why any reading is absent.
+std::vector<std::string> case_notes(const CaseResult& result);
 
 /// With a metric, in the order of the ranks.
 Grid results_grid(const CaseResult& result, std::optional<Metric> metric);

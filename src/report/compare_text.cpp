@@ -36,6 +36,8 @@ std::string render_text(const CompareResult& result, bool colour) {
     for (const ImplementationResult& entry : one.results) {
       if (!entry.message.empty()) text += message_block(entry, colour);
     }
+    for (const std::string& note : case_notes(one))
+      text += "  " + styled(note, Style::kCaution, colour) + "\n";
   }
   for (const SuiteTotal& total : result.totals) {
     text += "\n" + styled(total_title(total), Style::kBold, colour) + "\n" +
@@ -52,6 +54,9 @@ std::string render_left_out(const CompareResult& result) {
   std::string text;
   for (const std::string& caveat : caveats(result)) text += caveat + "\n";
   for (const CaseResult& one : result.cases) {
+    if (one.cache_age) text += styled(case_title(one), Style::kPlain, false) + "\n";
+    for (const std::string& note : case_notes(one))
+      text += styled(note, Style::kPlain, false) + "\n";
     for (const ImplementationResult& entry : one.results) {
       if (entry.throughput) continue;
       text += fmt::format("{}: left out ({})\n{}", styled(case_title(one), Style::kPlain, false),

@@ -1,6 +1,7 @@
 #include "report/formats.h"
 
 #include "model/json.h"
+#include "report/grid.h"
 #include "report/renderers.h"
 
 namespace opgauge {
@@ -23,6 +24,13 @@ const std::vector<Format<Result>>& standard_formats() {
   return table;
 }
 
+std::string render_created(const Created& created, bool /*colour*/) {
+  std::string text;
+  for (const std::string& file : created.files)
+    text += "Wrote " + styled(file, Style::kPlain, false) + "\n";
+  return text;
+}
+
 }  // namespace
 
 const std::vector<Format<CompareResult>>& compare_formats() {
@@ -36,5 +44,11 @@ const std::vector<Format<CompareResult>>& compare_formats() {
 }
 
 const std::vector<Format<Catalog>>& catalog_formats() { return standard_formats<Catalog>(); }
+
+const std::vector<Format<Created>>& created_formats() {
+  static const std::vector<Format<Created>> table{{"text", render_created},
+                                                  {"json", render_json<Created>}};
+  return table;
+}
 
 }  // namespace opgauge

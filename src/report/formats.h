@@ -6,6 +6,7 @@
 
 #include "model/catalog.h"
 #include "model/compare_result.h"
+#include "model/created.h"
 
 namespace opgauge {
 
@@ -21,5 +22,6 @@ struct Format {
 
 const std::vector<Format<CompareResult>>& compare_formats();
 const std::vector<Format<Catalog>>& catalog_formats();
+const std::vector<Format<Created>>& created_formats();
 
 }  // namespace opgauge

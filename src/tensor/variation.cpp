@@ -30,10 +30,9 @@ void set_signs(Signs signs, int64_t count, T* values) {
 
 template <typename T>
 void vary_run(const T* from, Variation variation, int64_t count, T* to) {
-  if constexpr (std::is_integral_v<T>) {
-    std::memmove(to, from, count * sizeof(T));
-  } else {
-    scale(from, variation.factor, count, to);
+  if (std::is_integral_v<T> || variation.factor == 1) std::memmove(to, from, count * sizeof(T));
+  if constexpr (!std::is_integral_v<T>) {
+    if (variation.factor != 1) scale(from, variation.factor, count, to);
     if (variation.signs != Signs::kKept) set_signs(variation.signs, count, to);
   }
 }

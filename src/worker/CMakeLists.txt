@@ -1,7 +1,7 @@
 opgauge_library(worker
-  SOURCES host.cpp pinning.cpp plugin.cpp protocol.cpp
+  SOURCES feed.cpp host.cpp pinning.cpp plugin.cpp protocol.cpp serve.cpp
   USES opgauge_device nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-set_source_files_properties(host.cpp PROPERTIES COMPILE_OPTIONS "-O2;-falign-loops=64")
+set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O2;-falign-loops=64")
 
 add_executable(opgauge-worker main.cpp)
 target_link_libraries(opgauge-worker PRIVATE opgauge_worker)
@@ -10,3 +10,11 @@ if(OPGAUGE_ONEDNN_ROOT)
   # conda-forge's oneDNN needs the newer libstdc++ beside it, and the worker loads one first.
   set_target_properties(opgauge-worker PROPERTIES BUILD_RPATH ${OPGAUGE_ONEDNN_ROOT}/lib)
 endif()
+
+# The same worker, as a library that the user's interpreter loads. That may have brought an older
+# C++ library of its own, as conda's does, so this one carries what it needs.
+add_library(python-host MODULE python/entry.cpp python/guest.cpp)
+target_link_libraries(python-host PRIVATE opgauge_worker)
+target_link_options(python-host PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL)
+set_target_properties(python-host PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${OPGAUGE_SUPPORT_DIR})

@@ -1,46 +1,38 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
-#include "device/device.h"
-#include "worker/plugin.h"
-#include "worker/protocol.h"
+#include "base/arithmetic.h"
+#include "worker/guest.h"
 
 namespace opgauge {
 
-/// Calls one plugin on one problem, and times it.
+/// Calls one implementation on one problem, and times it. Passes on the guest's Refusals.
 class Host {
  public:
-  Host(Device& device, Plugin plugin, std::span<std::byte> memory, Prepare problem);
+  Host(Device& device, Guest& guest, std::span<std::byte> memory, Prepare problem)
+      : device_(device), guest_(guest), memory_(memory), problem_(std::move(problem)) {}
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
-  ~Host();
+  ~Host() { guest_.release(); }
 
   Reply prepare();
   Reply run(const Batch& batch);
+  Reply linger();
 
  private:
-  DLTensor describe_tensor(TensorSlot& slot) const;
-  void evict_tensors();
-  Reply reply_for(int status, std::string_view function);
+  Seconds time_calls(const Batch& batch, Range calls, bool cold);
+  void rewrite_inputs(const Batch& batch, int64_t call);
+  void evict_tensors(int64_t call);
+  uint64_t glance() const;
 
   Device& device_;
-  Plugin plugin_;
+  Guest& guest_;
   std::span<std::byte> memory_;
   Prepare problem_;
-  std::vector<DLTensor> inputs_;
-  std::vector<DLTensor> outputs_;
-  std::vector<opgauge_setting> attributes_;
-  std::vector<opgauge_setting> parameters_;
-  std::array<char, OPGAUGE_TEXT_SIZE> message_{};
-  std::array<char, OPGAUGE_TEXT_SIZE> memo_{};
-  opgauge_call call_{};
-  bool prepared_ = false;
+  std::vector<int64_t> offsets_;
+  uint64_t last_glance_ = 0;
 };
-
-/// The plugin's answer to opgauge_describe; empty if it has none.
-Reply describe(const Plugin& plugin);
 
 }  // namespace opgauge

@@ -1,26 +1,14 @@
 #include "worker/pinning.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 
 #include "base/affinity.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "device/own_process.h"
 
 namespace opgauge {
 namespace {
-
-std::vector<int> helper_threads() {
-  std::vector<int> ids;
-  std::error_code error;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
-    const auto id = parse_integer(task.path().filename().native());
-    if (id && *id != gettid()) ids.push_back(static_cast<int>(*id));
-  }
-  return ids;
-}
 
 int64_t cpu_nanoseconds(int thread) {
   const auto statistics = read_file("/proc/self/task/" + std::to_string(thread) + "/schedstat");
@@ -42,7 +30,7 @@ void ThreadPinning::before_batch() const {
 void ThreadPinning::after_batch() {
   if (cpus_.size() < 2) return;
   confine_thread({cpus_.front()});  // So that it wakes there, and need not migrate.
-  const std::vector<int> helpers = helper_threads();
+  const std::vector<int> helpers = other_threads();
   if (helpers.size() == pinned_helpers_) return;
   std::vector<std::pair<int64_t, int>> busiest_first;
   busiest_first.reserve(helpers.size());

@@ -2,11 +2,15 @@
 
 #include <opgauge/plugin.h>
 
+#include <array>
 #include <string>
+#include <vector>
+
+#include "worker/guest.h"
 
 namespace opgauge {
 
-/// An implementation's entry points. All but `run` may be null.
+/// A plugin's entry points. All but `run` may be null.
 struct Plugin {
   decltype(&opgauge_run) run = nullptr;
   decltype(&opgauge_prepare) prepare = nullptr;
@@ -14,7 +18,36 @@ struct Plugin {
   decltype(&opgauge_describe) describe = nullptr;
 };
 
-/// Loads a shared library for the rest of the process. Throws std::runtime_error.
-Plugin load_plugin(const std::string& path);
+/// An implementation behind <opgauge/plugin.h>.
+class PluginGuest : public Guest {
+ public:
+  explicit PluginGuest(std::string library) : library_(std::move(library)) {}
+  explicit PluginGuest(Plugin plugin) : plugin_(plugin) {}
+
+  void load() override;
+  Reply describe() override;
+  Reply prepare(const Prepare& problem, std::span<std::byte> memory, Device& device) override;
+  void release() override;
+  void begin_batch(const Batch& batch, std::span<const int64_t> offsets) override;
+  void call(int64_t first, int64_t count) override;
+
+ private:
+  using Text = std::array<char, OPGAUGE_TEXT_SIZE>;
+
+  [[noreturn]] void refuse(int status, std::string_view function) const;
+
+  std::string library_;
+  Plugin plugin_;
+  std::byte* memory_ = nullptr;
+  std::span<const int64_t> offsets_;
+  std::vector<DLTensor> inputs_;
+  std::vector<DLTensor> outputs_;
+  std::vector<opgauge_setting> attributes_;
+  std::vector<opgauge_setting> parameters_;
+  Text message_{};
+  Text memo_{};
+  opgauge_call call_{};
+  bool prepared_ = false;
+};
 
 }  // namespace opgauge

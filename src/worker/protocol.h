@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/settings.h"
+#include "base/timer.h"
 #include "tensor/shape.h"
 
 // What the coordinator and a worker say to each other: one line of JSON each way, in turn.
@@ -21,41 +22,77 @@ inline constexpr int kMemoryDescriptor = 4;
 struct TensorSlot {
   TensorSpec spec;
   int64_t offset = 0;  ///< In the shared memory, in bytes.
+
+  /// An input either slides, or is written anew before each call from the values at `source`.
+  int64_t source = kSlides;
+  bool rolls = false;
+  bool scales = false;
+  bool writable = false;
+
+  static constexpr int64_t kSlides = -1;
 };
 
-/// Asks for the plugin's library version.
+/// Asks for the implementation's library version.
 struct Describe {};
 
 /// Fixes the problem. Comes once, before any batch.
 struct Prepare {
   std::string op;
   std::vector<TensorSlot> inputs;
-  std::vector<TensorSlot> outputs;
+  std::vector<TensorSlot> outputs;  ///< One that replaces an input has that one's offset.
   Settings attributes;
   Settings parameters;
   int threads = 1;
   std::string memo;
+  Timer timer = Timer::kWall;
+  bool sync_each_call = false;
+  std::string definition;  ///< For Python: what the probe of a user's operator found, in JSON.
 };
 
-/// A run of calls, with the inputs sliding before each.
+/// A run of calls, each on other values.
 struct Batch {
   uint64_t slide_seed = 0;
   int64_t warmup_calls = 0;
   int64_t timed_calls = 1;
   bool cold = false;
+  bool for_checking = false;  ///< Given values stay as they are, and new memory holds poison.
 
   int64_t calls() const { return warmup_calls + timed_calls; }
 };
 
-using Order = std::variant<Describe, Prepare, Batch>;
+/// Asks it to wait a moment, and to answer `wrong` if its outputs change meanwhile.
+struct Linger {};
+
+/// Asks what it has loaded and used so far.
+struct Inspect {};
+
+/// A question for Python, in JSON. The answer is the reply's `data`.
+struct Query {
+  std::string json;
+};
+
+using Order = std::variant<Describe, Prepare, Batch, Linger, Inspect, Query>;
 
 struct Reply {
-  enum class Outcome : uint8_t { kOk, kUnsupported, kFailed };
+  /// kBusy is a failure that may pass.
+  enum class Outcome : uint8_t { kOk, kUnsupported, kFailed, kBusy, kWrong };
 
   Outcome outcome = Outcome::kOk;
   std::string message;
   std::string memo;
-  Seconds elapsed{0};  ///< Of a batch's timed calls together.
+  std::string data;
+  Seconds clock{0};  ///< The worker's own, as it answers.
+
+  // Of a batch.
+  Seconds elapsed{0};   ///< Its timed calls together.
+  Seconds wall{0};      ///< All of it.
+  uint64_t glance = 0;  ///< At the outputs, as the last call returned.
+  int64_t page_faults = 0;
+
+  // For Inspect.
+  std::vector<std::string> files;
+  int64_t memory_bytes = 0;  ///< The most that it has held besides its inputs and outputs.
+  Seconds cpu_time{0};
 };
 
 std::string encode(const Order& order);

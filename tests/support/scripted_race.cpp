@@ -19,7 +19,9 @@ class ScriptedWorker : public Worker {
     current = this;
     device_.wait(Seconds(1e-4));
     if (const auto* batch = std::get_if<Batch>(&order)) return host_->run(*batch);
-    host_ = std::make_unique<Host>(device_, Plugin{.run = run}, memory_, std::get<Prepare>(order));
+    if (std::holds_alternative<Linger>(order)) return host_->linger();
+    if (std::holds_alternative<Inspect>(order)) return {};
+    host_ = std::make_unique<Host>(device_, guest_, memory_, std::get<Prepare>(order));
     return host_->prepare();
   }
 
@@ -41,6 +43,7 @@ class ScriptedWorker : public Worker {
   int number_;
   Seconds born_{0};
   int64_t calls_ = 0;
+  PluginGuest guest_{Plugin{.run = run}};
   std::unique_ptr<Host> host_;
 };
 
@@ -68,7 +71,10 @@ void ScriptedRace::enter_add(const std::string& label, Seconds duration) {
 }
 
 CaseResult ScriptedRace::run(const std::string& op, const std::string& shape, DType dtype) {
-  return run_race(device, *make_problem(find_operator(op), shape, dtype), contenders_, settings);
+  Exam exam = Exam::of(make_problem(find_operator(op), shape, dtype));
+  exam.tolerance = tolerance;
+  exam.declare_in_place(in_place);
+  return run_race(device, exam, contenders_, settings);
 }
 
 void add_floats(const opgauge_call& call) {

@@ -26,6 +26,8 @@ class ScriptedRace {
 
   ScriptedDevice device;
   RaceSettings settings;
+  Tolerance tolerance;
+  std::vector<int64_t> in_place;
 
   void enter(const std::string& label, Kernel kernel);
 

@@ -1,0 +1,1 @@
+"""The part of opgauge that runs under the user's Python."""

@@ -1,0 +1,1 @@
+"""The built-in operators in torch and in NumPy."""

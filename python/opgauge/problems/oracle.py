@@ -1,0 +1,146 @@
+"""The other end of src/measure/oracle.h: the only process that knows the right outputs."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from opgauge.errors import RefusalError
+from opgauge.problems.probe import Probe, open_definition
+from opgauge.problems.tolerance import Expectation, Finding, Precision
+from opgauge.tensors import DTYPES, Memory, Tensor, framework_with, store
+from opgauge.worker.results import Slot
+from opgauge.worker.roles import Role
+from opgauge.worker.switches import set_up_torch
+
+# Runs of the reference on nudged inputs, before an output is called wrong.
+FIRST_NEIGHBOURS = 4
+MOST_NEIGHBOURS = 64
+PATIENCE = 16
+
+
+class Oracle:
+    def __init__(self, role: Role) -> None:
+        self.role = role
+        self.stamp: int | None = None
+        self.expected: list[Expectation] = []
+        self.usual: list[Expectation] = []
+        if role.device != "cpu":
+            from opgauge.worker.accelerator import Accelerator
+
+            Accelerator(role)
+        if role.imports_torch():
+            set_up_torch(role.device, role.threads)
+        np.seterr(all="ignore")
+
+    def probe(self, question: dict[str, Any]) -> dict[str, Any]:
+        return Probe(self.role, question).answer()
+
+    def prepare(self, problem: dict[str, Any], memory: Memory) -> tuple[str, str]:
+        self.definition = json.loads(problem["definition"])
+        self.memory = memory
+        self.inputs = [Slot.from_json(one) for one in problem["inputs"]]
+        self.sources = [one["source"] for one in problem["inputs"]]
+        self.outputs = [Slot.from_json(one) for one in problem["outputs"]]
+        self.supply, self.reference = open_definition(self.role, self.definition["question"])
+        self.supply.float_values = tuple(self.definition["float_values"])
+        if self.reference is not None:
+            self.reference.template = self.definition["template"]
+            specs = [[one.spec for one in slots] for slots in (self.inputs, self.outputs)]
+            self.precision = Precision.of(specs[0], specs[1], self.definition["is_wide"])
+        return "", ""
+
+    def draw(self, number: int) -> None:
+        template, wishes = self.supply.wishes(number)
+        shapes = [[one.spec.shape for one in tensors] for tensors in (wishes, self.inputs)]
+        # Only the tensors can change during a race.
+        if (template, shapes[0]) != (self.definition["template"], shapes[1]):
+            if number == 0:
+                raise RefusalError("draws other shapes or numbers each time, from the same seed")
+            return self.draw(0)
+        for wish, slot, source in zip(wishes, self.inputs, self.sources, strict=True):
+            tensor = (
+                wish.source if wish.values is None else wish.fill(source + (number << 40)).view()
+            )
+            store(tensor, self.memory, source, slot.spec)
+        return None
+
+    def examine(self, evidence: dict[str, Any]) -> dict[str, Any] | None:
+        assert self.reference is not None
+        view = self.reference.framework.view
+        inputs = [
+            view(self.memory, at, one.spec)
+            for at, one in zip(evidence["offsets"], self.inputs, strict=True)
+        ]
+        if evidence["stamp"] != self.stamp:
+            self.expect(inputs, evidence["is_trial"])
+            self.stamp = evidence["stamp"]
+        declared = evidence.get("rtol"), evidence.get("atol")
+        for output, (slot, expected) in enumerate(zip(self.outputs, self.expected, strict=True)):
+            got = framework_with(slot.spec.dtype).view(self.memory, slot.offset, slot.spec)
+            finding = expected.judge(got, expected.limits(*declared))
+            if finding and declared == (None, None) and self.definition["runs_wide"]:
+                finding = self.appeal(finding, inputs, output, got)
+            if finding:
+                coordinates = np.unravel_index(finding.index, slot.spec.shape)
+                index = sum(
+                    int(at) * step for at, step in zip(coordinates, slot.spec.strides, strict=True)
+                )
+                fields = {
+                    name: str(value) if isinstance(value, float) else value
+                    for name, value in asdict(finding).items()
+                }
+                return fields | {"output": output, "index": index}
+        return None
+
+    def results(self, inputs: list[Tensor], **options: Any) -> list[Tensor]:
+        assert self.reference is not None
+        run = self.reference.run(inputs, **options)
+        results = run.returned + [run.inputs[i] for i in self.definition["unreturned"]]
+        if [tuple(one.shape) for one in results] != [one.spec.shape for one in self.outputs]:
+            raise RefusalError("returns other shapes for other values, which opgauge cannot race")
+        return [one.reshape(-1) for one in results]
+
+    def expect(self, inputs: list[Tensor], is_trial: bool) -> None:
+        for old in self.expected:
+            old.wide = old.working = None  # Only their errors are needed again.
+        working = self.results(inputs)
+        wide = self.results(inputs, wide=True) if self.definition["runs_wide"] else working
+        self.expected = [
+            Expectation(
+                slot.spec, wide[i], working[i], self.precision, self.usual[i] if is_trial else None
+            )
+            for i, slot in enumerate(self.outputs)
+        ]
+        if not is_trial:
+            self.usual = self.expected
+
+    def appeal(
+        self, finding: Finding, inputs: list[Tensor], output: int, got: Tensor
+    ) -> Finding | None:
+        """A result that is right for inputs a rounding away is no mistake: a tie, or a threshold."""
+        expected = self.expected[output]
+        reach = 2 if self.precision.is_narrow else 16
+        noise = [min(2.0**-7, reach * DTYPES[one.spec.dtype].roundoff) for one in self.inputs]
+        excused = np.zeros(expected.spec.elements, bool)
+        last: Finding | None = finding
+        progress_at = 0
+        for tries in range(MOST_NEIGHBOURS if any(noise) else 0):
+            if last is None:
+                break
+            is_hopeless = last.count == 0 or last.count > max(8, expected.spec.elements // 2)
+            if tries >= FIRST_NEIGHBOURS and (is_hopeless or tries - progress_at > PATIENCE):
+                break
+            neighbour = self.results(inputs, wide=True, noise=noise)[output]
+            if tries < FIRST_NEIGHBOURS:
+                expected.allow_for(neighbour, 0.3 / reach)
+            limits = expected.limits(None, None)
+            # Only what is wrong as it stands: the others' errors still count towards the mean.
+            excused |= expected.matches(got, neighbour, limits) & ~expected.matches(
+                got, expected.wide, limits
+            )
+            before, last = last.count, expected.judge(got, limits, excused)
+            if last is not None and last.count < before:
+                progress_at = tries
+        return last

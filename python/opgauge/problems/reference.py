@@ -1,0 +1,69 @@
+"""Runs the user's reference, in the working type and in float64."""
+
+import contextlib
+import copy
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opgauge.arguments import put_together, typed
+from opgauge.errors import InputError
+from opgauge.problems.subjects import Subject
+from opgauge.tensors import NUMPY, Tensor, framework_of, is_float, leaves_of
+
+
+@dataclass
+class Run:
+    returned: list[Tensor]
+    inputs: list[Tensor]  # As the reference left them.
+
+
+class Reference:
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.framework = subject.framework
+        self.function = subject.build_function()
+        self.keywords = typed(subject.question["arguments"])
+        self.template = ""
+
+    @functools.cached_property
+    def wide_function(self) -> Any:
+        if not hasattr(self.function, "double"):
+            return self.function
+        return copy.deepcopy(self.function).to(self.device_for(wide=True)).double()
+
+    def device_for(self, wide: bool) -> str:
+        """An NPU has no float64."""
+        is_host = self.framework is NUMPY or (wide and self.subject.device.startswith("npu"))
+        return "cpu" if is_host else self.subject.device
+
+    def run(
+        self, inputs: list[Tensor], wide: bool = False, noise: list[float] | None = None
+    ) -> Run:
+        """On copies. `noise` moves each input's values at random by up to that share of them."""
+        copies = []
+        for position, tensor in enumerate(inputs):
+            dtype = self.framework.dtype_of(tensor)
+            one = self.framework.clone(tensor, "float64" if wide and is_float(dtype) else dtype)
+            if noise and noise[position]:
+                factors = 1 + noise[position] * np.random.default_rng().uniform(
+                    -1, 1, tuple(one.shape)
+                )
+                one *= factors if self.framework is NUMPY else one.new_tensor(factors)
+            copies.append(one if self.device_for(wide) == "cpu" else one.to(self.device_for(wide)))
+        function = self.wide_function if wide else self.function
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(np.errstate(all="ignore"))
+            stack.enter_context(self.subject.redirected(self.device_for(wide)))
+            if wide and self.framework is not NUMPY:
+                from opgauge.problems.torch_modes import in_float64
+
+                stack.enter_context(in_float64())
+            returned = leaves_of(function(*put_together(self.template, copies), **self.keywords))
+        for leaf in returned:
+            if framework_of(leaf) is None or 0 in leaf.shape:
+                kind = "an empty tensor" if framework_of(leaf) else f"a {type(leaf).__name__}"
+                raise InputError(f"the reference returns {kind}, which cannot be checked")
+        return Run(returned, copies)

@@ -1,0 +1,133 @@
+"""The user's definition of an operator: a function, or a KernelBench or GPU MODE problem."""
+
+import contextlib
+import inspect
+import random
+import sys
+from typing import Any
+
+import numpy as np
+
+from opgauge import sources
+from opgauge.arguments import parameters_of, positional_names, typed
+from opgauge.errors import InputError, suggestion
+from opgauge.loading import find_function, load_module
+from opgauge.tensors import NUMPY, Framework, torch_framework
+from opgauge.worker.roles import Role
+
+
+def add_problem_folders(reference: str) -> None:
+    """GPU MODE's files import task.py from their problem's folder, and utils.py from above it."""
+    file = sources.Target.parse(reference).file if reference else None
+    if file is not None and file.with_name("task.py").exists():
+        sys.path[:0] = [str(file.parent), str(file.parent.parent)]
+
+
+class Subject:
+    """`question` is the probe's, from src/app/exams.cpp."""
+
+    def __init__(self, role: Role, question: dict[str, Any]) -> None:
+        self.device = role.device
+        self.question = question
+        self.sizes = typed(question["sizes"])
+        self.notes: list[str] = []
+        target = sources.Target.parse(role.reference)
+        defined = (
+            {getattr(node, "name", "") for node in sources.parse(target.file).body}
+            if target.file
+            else set()
+        )
+        self.is_gpu_mode = "generate_input" in defined and not question["inputs"]
+        self.is_kernelbench = "get_inputs" in defined
+        if self.sizes and not (self.is_gpu_mode or self.is_kernelbench):
+            raise InputError("--shape NAME=VALUE is for a problem file; a function takes --input")
+        add_problem_folders(role.reference)
+        self.module = load_module(target, None if self.is_gpu_mode else self.sizes)
+        first_choices = ("Model", "ref_kernel", "reference", "ref_program", "ref")
+        self.found = find_function(self.module, target.function, question["op"], first_choices)
+        file = sources.Target.parse(getattr(self.module, "__file__", None) or ":")
+        takes_torch = (
+            target.imports_torch()
+            or file.imports_torch()
+            or (role.is_discovered and "torch" in sys.modules)
+        )
+        self.framework: Framework = torch_framework() if takes_torch else NUMPY
+
+    def build_function(self) -> Any:
+        if not isinstance(self.found, type):
+            return self.found
+        return self.found.apply if hasattr(self.found, "backward") else self.construct(self.found)
+
+    def redirected(self, device: str) -> contextlib.AbstractContextManager[None]:
+        if self.framework is NUMPY:
+            return contextlib.nullcontext()
+        from opgauge.problems.torch_modes import on_device
+
+        return on_device(device)
+
+    def reseed(self, number: int = 0) -> None:
+        seed = (self.question["seed"] + number) % 2**32
+        random.seed(seed)
+        np.random.seed(seed)
+        if "torch" in sys.modules:
+            sys.modules["torch"].manual_seed(seed)
+
+    def construct(self, model_class: Any) -> Any:
+        """From the same seed for every model, so that their weights match."""
+        with self.redirected(self.device):
+            self.reseed()
+            arguments = getattr(self.module, "get_init_inputs", list)()
+            self.reseed()
+            model = model_class(*arguments)
+        if not hasattr(model, "modules"):
+            return model
+        # KernelBench leaves a model in training mode, whose batch statistics candidates follow.
+        for part in model.modules():
+            rate = getattr(part, "p" if "Dropout" in type(part).__name__ else "dropout", 0)
+            if isinstance(rate, float) and rate > 0:
+                part.training = False
+                self.notes = ["Dropout is off, since its output is random."]
+        if self.question["dtype"]:
+            model = model.to(torch_framework().dtype_named(self.question["dtype"]))
+        return model if self.device == "cpu" else model.to(self.device)
+
+    @property
+    def generates(self) -> bool:
+        return self.is_gpu_mode or (self.is_kernelbench and not self.question["inputs"])
+
+    def generate(self, number: int, device: str) -> tuple[Any, ...]:
+        """Other values for each number; for 0, those of the case's own seed."""
+        self.reseed(number)
+        with self.redirected(device):
+            if not self.is_gpu_mode:
+                return tuple(self.module.get_inputs())
+            return (self.module.generate_input(**self.case(number)),)
+
+    def case(self, number: int) -> dict[str, Any]:
+        names = [one.name for one in parameters_of(self.module.generate_input)]
+        case = dict(self.sizes)
+        if "seed" in names:
+            case["seed"] = case.get("seed", self.question["seed"]) + number
+        try:
+            inspect.signature(self.module.generate_input).bind(**case)
+        except TypeError as error:
+            stranger = next(iter(case.keys() - names), "")
+            raise InputError(
+                f"generate_input: {error}{suggestion(stranger, names)}; a case is as in --shape "
+                + ",".join(
+                    f"{name}=…"
+                    for name in positional_names(self.module.generate_input)
+                    if name != "seed"
+                )
+            ) from None
+        return case
+
+    def size_hint(self) -> str:
+        sizes = [
+            f"{name}={value}" for name, value in vars(self.module).items() if type(value) is int
+        ]
+        return (
+            f"; --shape sets its sizes, which are {','.join(sizes)}"
+            if self.is_kernelbench and sizes
+            else ""
+        )

@@ -1,0 +1,1 @@
+"""Hosts one Python implementation for the coordinator."""

@@ -1,0 +1,194 @@
+"""A user's Python function, or a built-in back end, as the timed loop needs it."""
+
+import gc
+import inspect
+import json
+import os
+import sys
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from opgauge import sources
+from opgauge.arguments import put_together
+from opgauge.backends.routes import Problem
+from opgauge.errors import UnsupportedError
+from opgauge.loading import find_function, load_module
+from opgauge.problems.subjects import Subject, add_problem_folders
+from opgauge.tensors import NUMPY, Framework, Memory, Tensor, torch_framework
+from opgauge.worker.accelerator import Accelerator
+from opgauge.worker.binding import bind
+from opgauge.worker.results import Collector, Slot
+from opgauge.worker.roles import Role
+from opgauge.worker.switches import set_up_torch, switched_on
+from opgauge.worker.tampering import Seals
+
+KERNEL_LIBRARIES = ("triton", "tilelang", "torch_npu", "numba")
+
+
+class Implementation:
+    def __init__(self, role: Role) -> None:
+        self.role = role
+        self.target = sources.Target.parse(role.target)
+        self.accelerator: Accelerator | None = None
+        self.collector: Collector | None = None
+        self.is_loaded = False
+
+    def load(self) -> None:
+        takes_torch = self.role.imports_torch()
+        if self.role.device != "cpu":
+            self.accelerator = Accelerator(self.role)
+        if takes_torch:
+            set_up_torch(self.role.device, self.role.threads)
+        self.seals = Seals(self.role.device)
+        add_problem_folders(self.role.reference)
+        before = set(sys.modules)
+        self.module = load_module(self.target)
+        self.seals.check()
+        takes_torch = takes_torch or self.uses_torch_elsewhere(set(sys.modules) - before)
+        self.framework: Framework = torch_framework() if takes_torch else NUMPY
+        if self.accelerator is not None and not takes_torch:
+            raise UnsupportedError("takes NumPy's arrays, and so runs only with --device cpu")
+        self.is_loaded = True
+
+    def uses_torch_elsewhere(self, imported: set[str]) -> bool:
+        """A module's file is known only now, and a tree's entry point may merely dispatch."""
+        function = getattr(self.module, self.target.function, None)
+        modules: list[ModuleType | None] = [self.module, inspect.getmodule(function)]
+        if self.role.is_discovered:
+            modules += [sys.modules[name] for name in imported]
+        files = (str(getattr(one, "__file__", "")) for one in modules)
+        return (
+            "torch" in sys.modules
+            and not self.role.is_builtin
+            and any(sources.imports_torch(Path(file)) for file in files if file.endswith(".py"))
+        )
+
+    def libraries(self) -> str:
+        versions = [self.framework.version]
+        for name in KERNEL_LIBRARIES:
+            if name in sys.modules:
+                versions.append(
+                    f"{name} {getattr(sys.modules[name], '__version__', '') or metadata.version(name)}"
+                )
+        return ", ".join(versions)
+
+    def prepare(self, problem: dict[str, Any], memory: Memory) -> tuple[str, str]:
+        """Returns a note, and the memo for the case's later workers."""
+        self.load()
+        definition = json.loads(problem["definition"] or "{}")
+        self.template = definition.get("template", "")
+        self.inputs = [Slot.from_json(one) for one in problem["inputs"]]
+        self.slides = all(one["source"] < 0 for one in problem["inputs"])
+        outputs = [Slot.from_json(one) for one in problem["outputs"]]
+        self.memory = memory
+        if self.accelerator is not None:
+            sources_start = [one["source"] for one in problem["inputs"] if one["source"] >= 0]
+            places = [range(one.offset, one.offset + one.spec.nbytes) for one in self.inputs]
+            self.memory = self.accelerator.attach(
+                memory, min(sources_start, default=len(memory)), places
+            )
+        out = [self.framework.view(self.memory, one.offset, one.spec) for one in outputs]
+        inputs = self.views([one.offset for one in self.inputs])
+
+        memo = ""
+        if self.role.is_builtin:
+            route = self.module.prepare(Problem.of(problem, self.framework, inputs, out))
+            self.function, note, memo = route.run, route.note, route.name
+            self.trailing: tuple[Any, ...] = ()
+            self.keywords: dict[str, Any] = {}
+            takes_outputs = True
+        else:
+            self.function = self.own_function(problem["op"], definition)
+            count = len(put_together(self.template, inputs))
+            binding = bind(
+                self.function,
+                problem,
+                not self.role.reference,
+                count,
+                out,
+                self.role.optional_parameters,
+            )
+            self.trailing, self.keywords, note = binding.trailing, binding.keywords, binding.note
+            takes_outputs = binding.takes_outputs
+        self.collector = self.make_collector(outputs, memory, definition, takes_outputs)
+        # As timeit does. Young garbage is collected between batches.
+        gc.collect()
+        gc.disable()
+        return note, memo
+
+    def own_function(self, op: str, definition: dict[str, Any]) -> Any:
+        name = self.target.function
+        if self.role.is_reference:
+            return Subject(self.role, definition["question"]).build_function()
+        found = find_function(self.module, name, op, ("ModelNew", "custom_kernel", "Model"))
+        if not isinstance(found, type):
+            return found
+        if hasattr(found, "backward") and hasattr(found, "apply"):
+            return found.apply
+        return (
+            Subject(self.role, definition["question"]).construct(found)
+            if self.role.reference
+            else found()
+        )
+
+    def make_collector(
+        self, outputs: list[Slot], memory: Memory, definition: dict[str, Any], takes_outputs: bool
+    ) -> Collector:
+        on_host = self.accelerator is None
+        base = (
+            NUMPY.address_of(np.frombuffer(memory, np.uint8)) if on_host else self.memory.data_ptr()
+        )
+        input_offsets = {one.offset for one in self.inputs}
+        own_places = [one.offset for one in outputs if one.offset not in input_offsets]
+        counts = {len(outputs), definition.get("returned", len(outputs))}
+        if takes_outputs or not own_places:
+            counts.add(0)
+        inputs = range(base, base + min(own_places, default=0))
+        return Collector(
+            outputs, memory, base, inputs, counts, definition.get("has_views", False), on_host
+        )
+
+    def views(self, offsets: list[int]) -> list[Tensor]:
+        view = self.framework.view
+        return [
+            view(self.memory, offset, slot.spec)
+            for offset, slot in zip(offsets, self.inputs, strict=True)
+        ]
+
+    def stage(self, offsets: list[int], calls: int) -> list[Any]:
+        """The function, its keywords, and each call's arguments, all made before the timer starts."""
+        gc.collect(1)
+        if self.accelerator is not None:
+            self.accelerator.upload()
+        count = len(self.inputs)
+        arguments = [
+            put_together(self.template, self.views(offsets[call * count : (call + 1) * count]))
+            + self.trailing
+            for call in range(calls if self.slides else 1)
+        ]
+        return [self.function, self.keywords, *(arguments if self.slides else arguments * calls)]
+
+    def collect(self, result: object) -> bool:
+        assert self.collector is not None
+        if self.accelerator is not None:
+            self.accelerator.download()
+        copied = self.collector.collect(result)
+        self.seals.check()
+        return copied or self.accelerator is not None
+
+    def inspect(self, host_bytes: int) -> tuple[str, int]:
+        """A note on how it ran, and the most memory that it held besides its inputs and outputs."""
+        if self.collector is None:
+            return "", 0
+        notes = [f"turns on {path}" for path in switched_on(self.role.device)]
+        if (
+            "triton.runtime.interpreter" in sys.modules
+            and os.environ.get("TRITON_INTERPRET") == "1"
+        ):
+            notes.append("runs in Triton's interpreter, whose time says nothing of a GPU's")
+        peak = host_bytes if self.accelerator is None else self.accelerator.peak_bytes()
+        return "; ".join(notes), peak - self.collector.copied_bytes

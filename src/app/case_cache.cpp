@@ -1,0 +1,167 @@
+#include "app/case_cache.h"
+
+#include <fmt/chrono.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "app/installation.h"
+#include "app/problem_files.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "model/json.h"
+
+namespace opgauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Key {
+ public:
+  template <typename... Values>
+  void add(const Values&... values) {
+    (add_one(values), ...);
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  template <typename Value>
+  void add_one(const std::optional<Value>& value) {
+    value ? add(true, *value) : add(false);
+  }
+
+  template <typename Value>
+  void add_one(const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+      add_one(static_cast<int>(value));
+    } else {
+      text_ += fmt::format("{}{}", value, '\0');
+    }
+  }
+
+  std::string text_;
+};
+
+/// The bindings name every field, so that a new one cannot be forgotten.
+void add_request(Key& key, const CompareRequest& request) {
+  const auto& [operators, shapes, short_shapes, suites, dtypes, default_dtypes, definition,
+               tolerance, implementations, default_parameters, instances, compile_flags, python,
+               discovery, device, threads, timing, metric, gauges, continue_on_error, retries,
+               cache, time_limit] = request;
+  const auto& [reference, inputs, arguments, in_place, needs_files] = definition;
+  const auto& [cold_cache, timeout, max_time, seed, timer, least_calls, precision] = timing;
+  const auto& [device_name, sync_each_call, pin_memory] = device;
+  key.add(inputs, arguments, in_place, tolerance.relative, tolerance.absolute, default_parameters,
+          instances, compile_flags, device_name, sync_each_call, pin_memory, cold_cache,
+          timeout.count(), max_time.count(), seed, timer, least_calls, precision, metric,
+          gauges.size());
+  for (const Gauge gauge : gauges) key.add(gauge);
+  for (const auto& [label, what, parameters] : implementations) key.add(label, what, parameters);
+}
+
+/// A kernel may read any variable. Only those that a shell changes by itself are left out.
+std::vector<std::string> variables() {
+  constexpr std::array kPassing{"_=",       "OLDPWD=", "SHLVL=",    "SSH_",
+                                "TERM",     "TMUX",    "STY=",      "WINDOW",
+                                "COLUMNS=", "LINES=",  "NO_COLOR=", "XDG_SESSION"};
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (std::ranges::none_of(kPassing,
+                             [&](const char* start) { return text.starts_with(start); })) {
+      entries.emplace_back(text);
+    }
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+void add_machine(Key& key, const Environment& environment) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  key.add(std::string(host.data()), environment.system, environment.cpu, environment.isa,
+          environment.cores, environment.threads, environment.cpus, environment.rocm,
+          environment.cuda, environment.cann, variables(), fs::current_path().string());
+  // The last two change when a library that was missing is installed.
+  key.add(stamp_of("/proc/self/exe"), stamp_of(support_directory()), stamp_of("/etc/ld.so.cache"));
+}
+
+}  // namespace
+
+template <typename Action>
+void CaseCache::attempt(const Action& action) {
+  try {
+    action();
+  } catch (const std::runtime_error& error) {
+    log_(LogLevel::kWarning, fmt::format("{}; going on without the cache", error.what()));
+    store_.reset();
+  }
+}
+
+CaseCache::CaseCache(const CompareRequest& request, const Environment& environment,
+                     const Python& python, const Discovery& discovery, Log log)
+    : log_(std::move(log)) {
+  if (!request.cache.enabled) return;
+  attempt([&] {
+    const std::string& chosen = request.cache.directory;
+    store_.emplace(chosen.empty() ? cache_directory() : fs::path(chosen), request.cache.expiration);
+    own_folder_ = fs::canonical(cache_directory());
+  });
+  Key key;
+  add_request(key, request);
+  add_machine(key, environment);
+  key.add(python.candidates());
+  for (const Discovery::Backend& backend : discovery.backends()) {
+    key.add(backend.name, backend.files);
+    note_files(backend.files);
+  }
+  run_key_ = digest_of(key.text());
+}
+
+std::optional<CaseResult> CaseCache::find(const Case& one, Environment& environment) {
+  std::optional<ResultCache::Entry> entry;
+  attempt([&] { entry = store_ ? store_->find(key_of(one)) : std::nullopt; });
+  if (!entry) return std::nullopt;
+  CompareResult stored;
+  try {
+    stored = cases_from_json(entry->document);
+    stored.cases.at(0).cache_age = entry->age;
+  } catch (const std::exception&) {
+    return std::nullopt;  // A damaged entry is measured again, and replaced.
+  }
+  Environment& then = stored.environment;
+  environment.libraries.merge(then.libraries);
+  for (const auto field :
+       {&Environment::source_compiler, &Environment::python, &Environment::device_name}) {
+    if (then.*field) environment.*field = then.*field;
+  }
+  return std::move(stored.cases.front());
+}
+
+void CaseCache::note_files(const std::vector<std::string>& files) {
+  const std::lock_guard lock(mutex_);
+  for (const std::string& file : files) {
+    // What opgauge has compiled stands for its sources, which are noted themselves.
+    const bool is_compiled = file.ends_with(".so") && fs::path(file).parent_path() == own_folder_;
+    if (!is_compiled) files_.insert(file);
+  }
+}
+
+void CaseCache::keep(const Case& one, const CaseResult& result, const Environment& environment) {
+  if (!store_ || result.has_fault() || !result.baseline) return;
+  attempt([&] {
+    if (store_->put(key_of(one), to_json({.environment = environment, .cases = {result}}), files_))
+      return;
+    log_(LogLevel::kInfo, "not cached: a file that it loaded was written during the run");
+  });
+}
+
+std::string CaseCache::key_of(const Case& one) const {
+  Key key;
+  key.add(run_key_, one.op, one.shape, one.dtype, one.reference, submission_beside(one.reference));
+  return key.text();
+}
+
+}  // namespace opgauge

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "measure/fork_server.h"
+#include "model/compare_request.h"
+
+namespace opgauge {
+
+/// Whether the text has the form "file.py", "file.py:function" or "module:function".
+bool is_python_target(const std::string& text);
+
+/// The file that such a text names, if it names one.
+std::optional<std::filesystem::path> file_of_target(const std::string& text);
+
+/// What a Python worker is to be; python/opgauge/worker/roles.py reads it.
+struct Role {
+  std::string kind = "survey";  ///< Or "implementation", or "oracle".
+  std::string target;
+  std::string reference;
+  bool is_discovered = false;
+  bool is_builtin = false;
+  bool is_reference = false;  ///< Of a file that holds a candidate too, the reference is meant.
+  bool needs_torch = false;   ///< Beyond what its file shows.
+  std::vector<std::string> optional_parameters;  ///< To leave out if it does not take them.
+};
+
+/// The user's interpreter. Nothing starts until a worker is needed.
+class Python {
+ public:
+  /// Throws InputError if the request names an interpreter that is not there.
+  Python(const CompareRequest& request, Placement placement);
+
+  /// The interpreters that it will choose from, to tell one run's from another's.
+  const std::vector<std::string>& candidates() const { return candidates_; }
+
+  /// Throws a Fault.
+  std::unique_ptr<Worker> start(const Role& role, const SharedMemory* memory);
+
+  /// The answer, in JSON, of a worker that is started for this one question. Throws a Fault.
+  std::string ask(const Role& role, const std::string& question, Seconds limit,
+                  const FileSink& on_files);
+
+ private:
+  ForkServer& server();
+
+  std::vector<std::string> candidates_;
+  DeviceOptions device_;
+  Placement placement_;
+  std::mutex mutex_;
+  std::unique_ptr<ForkServer> server_;
+};
+
+}  // namespace opgauge

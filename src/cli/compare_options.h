@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/command.h"
+#include "config/config.h"
+
+namespace opgauge::cli {
+
+/// The options of `compare` that say what to run and how. Each overrides `config`.
+std::vector<Option> compare_options(Config& config);
+
+}  // namespace opgauge::cli

@@ -1,0 +1,69 @@
+#include "device/own_process.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "device/host_limits.h"
+
+namespace opgauge {
+namespace {
+
+int64_t status_bytes(std::string_view key) {
+  return number_in("/proc/self/status", key).value_or(0) * 1024;
+}
+
+/// As pthread_getcpuclockid makes it, which needs a handle that only the thread's starter has.
+clockid_t clock_of_thread(int thread) {
+  return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3U | 6U);
+}
+
+}  // namespace
+
+std::vector<int> other_threads() {
+  std::vector<int> ids;
+  std::error_code error;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    const auto id = parse_integer(task.path().filename().native());
+    if (id && *id != gettid()) ids.push_back(static_cast<int>(*id));
+  }
+  return ids;
+}
+
+std::chrono::nanoseconds process_cpu_time(const std::vector<int>& running) {
+  timespec time{};
+  // Reading a thread's clock brings its part of the process's up to date.
+  for (const int thread : running) clock_gettime(clock_of_thread(thread), &time);
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+int64_t private_memory() { return status_bytes("RssAnon:"); }
+
+int64_t peak_private_memory() {
+  return std::max(private_memory(),
+                  status_bytes("VmHWM:") - status_bytes("RssFile:") - status_bytes("RssShmem:"));
+}
+
+int64_t page_faults() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_minflt;
+}
+
+std::vector<std::string> mapped_files() {
+  std::set<std::string> files;
+  for (const std::string& line : lines_of(read_file("/proc/self/maps").value_or(""))) {
+    const size_t path = line.find('/');
+    const bool is_code = line.find("r-x") < path;
+    if (is_code && path != std::string::npos) files.insert(line.substr(path));
+  }
+  return {files.begin(), files.end()};
+}
+
+}  // namespace opgauge

@@ -1,0 +1,109 @@
+#include "worker/serve.h"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <optional>
+#include <utility>
+
+#include "base/files.h"
+#include "device/own_process.h"
+#include "worker/host.h"
+#include "worker/pinning.h"
+
+namespace opgauge {
+namespace {
+
+/// The next order's line; nothing once the coordinator has hung up.
+std::optional<std::string> read_line() {
+  std::string line;
+  std::array<char, 4096> chunk;
+  while (!line.ends_with('\n')) {
+    const ssize_t count = read(kChannelDescriptor, chunk.data(), chunk.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return std::nullopt;
+    line.append(chunk.data(), static_cast<size_t>(count));
+  }
+  return line;
+}
+
+class Session {
+ public:
+  Session(Guest& guest, std::vector<int> cpus) : guest_(guest), pinning_(std::move(cpus)) {}
+
+  Reply follow(const std::string& line) {
+    try {
+      if (!std::exchange(loaded_, true)) guest_.load();
+      return std::visit([this](const auto& order) { return handle(order); }, decode_order(line));
+    } catch (const Refusal& refusal) {
+      return refusal.reply();
+    } catch (const std::exception& error) {
+      return {Reply::Outcome::kFailed, (host_ ? "threw: " : "") + std::string(error.what())};
+    }
+  }
+
+ private:
+  Reply handle(const Describe& /*order*/) { return guest_.describe(); }
+  Reply handle(const Query& query) { return guest_.answer(query); }
+  Reply handle(const Linger& /*order*/) { return host_->linger(); }
+
+  Reply handle(const Prepare& order) {
+    device_ = guest_.make_device(order.timer);
+    memory_ = device_->attach(kMemoryDescriptor);
+    memory_at_start_ = private_memory();
+    host_ = std::make_unique<Host>(*device_, guest_, memory_->bytes(), order);
+    return host_->prepare();
+  }
+
+  Reply handle(const Batch& order) {
+    pinning_.before_batch();
+    Reply reply = host_->run(order);
+    pinning_.after_batch();
+    return reply;
+  }
+
+  Reply handle(const Inspect& /*order*/) {
+    Reply reply{.memory_bytes = peak_private_memory() - memory_at_start_,
+                .cpu_time = process_cpu_time(other_threads())};
+    reply.files = mapped_files();
+    guest_.inspect(reply);
+    return reply;
+  }
+
+  Guest& guest_;
+  ThreadPinning pinning_;
+  bool loaded_ = false;
+  int64_t memory_at_start_ = 0;
+  std::unique_ptr<Device> device_;
+  std::unique_ptr<SharedMemory> memory_;
+  std::unique_ptr<Host> host_;
+};
+
+}  // namespace
+
+void serve(Guest& guest, std::vector<int> cpus) {
+  const rlimit no_core_dumps{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_dumps);
+  // What a kernel prints just before it crashes must not be lost in a buffer.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  {
+    Session session(guest, std::move(cpus));
+    std::optional<std::string> line = read_line();
+    // Only by its first order is a forked worker sure to be the coordinator's child.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (; line; line = read_line()) {
+      Reply reply = session.follow(*line);
+      reply.clock = monotonic_time();
+      if (!write_all(kChannelDescriptor, encode(reply))) break;
+    }
+  }
+  // Tearing down a vendor library can take longer than a whole generation of timings.
+  std::fflush(nullptr);
+  _exit(0);
+}
+
+}  // namespace opgauge
