@@ -92,6 +92,15 @@ need_python_packages() {
   cp "$1" "$stamp"
 }
 
+# Whether these arguments need torch or NumPy, and the user has no environment for them. The
+# download is some 3 GB, so a run of C++ kernels alone goes without.
+lacks_python_for() {
+  local names='\.py(:| )|[ =](torch|numpy) |--impl[ =][^ ]*:|--(reference|config|discover|device)|\.(np[yz]|pth?|safetensors)'
+  [[ -z ${VIRTUAL_ENV:-}${CONDA_PREFIX:-} && " $* " != *" --python"* ]] || return 1
+  [[ " $* " =~ $names || (${1:-} == compare && -d mindspeed_ops) ]] || return 1
+  ! python3 -c 'from importlib.util import find_spec as f; exit(not (f("torch") and f("numpy")))' 2>/dev/null
+}
+
 # Holds the build folder until the calling shell ends, so that two runs do not build at once.
 lock_build() {
   mkdir -p "$BUILD"

@@ -13,7 +13,7 @@ add_subdirectory(kernels)
 add_executable(unit_tests
   app/suites_test.cpp app/survey_test.cpp
   base/files_test.cpp base/process_test.cpp base/text_test.cpp
-  device/host_limits_test.cpp
+  device/host_limits_test.cpp device/rapl_test.cpp
   measure/checking_test.cpp measure/race_test.cpp measure/ranking_test.cpp
   measure/statistics_test.cpp
   ops/problems_test.cpp ops/pytorch_pooling_test.cpp ops/windows_test.cpp
@@ -26,7 +26,8 @@ gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # The program as users run it. scripts/test makes the environment that has pytest.
 find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
-set(cli_tests backends faults instances plugins reports scripts suites usage windows)
+set(cli_tests backends cache config devices discovery faults gallery input_files instances
+  own_operators plugins python reports scripts suites usage windows)
 foreach(name IN LISTS cli_tests)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)

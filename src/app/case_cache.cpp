@@ -82,7 +82,8 @@ void add_machine(Key& key, const Environment& environment) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   key.add(std::string(host.data()), environment.system, environment.cpu, environment.isa,
-          environment.cores, environment.threads, environment.cpus, environment.rocm,
+          environment.cores, environment.threads,
+          std::set(environment.cpus.begin(), environment.cpus.end()), environment.rocm,
           environment.cuda, environment.cann, variables(), fs::current_path().string());
   // The last two change when a library that was missing is installed.
   key.add(stamp_of("/proc/self/exe"), stamp_of(support_directory()), stamp_of("/etc/ld.so.cache"));

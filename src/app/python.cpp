@@ -1,5 +1,6 @@
 #include "app/python.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -111,10 +112,17 @@ ForkServer& Python::server() {
     throw Fault(Status::kUnsupported, "needs Python, and found no python3; name one with --python");
   }
   const bool takes_first = candidates_.size() == 1 || has_libraries(candidates_.front());
-  server_ =
-      std::make_unique<ForkServer>(Command{{takes_first ? candidates_.front() : candidates_.back(),
-                                            "-u", support_directory() / "python/serve_workers.py"},
-                                           placement_.environment()});
+  Command command{{takes_first ? candidates_.front() : candidates_.back(), "-u",
+                   support_directory() / "python/serve_workers.py"},
+                  placement_.environment()};
+  // By its descriptor, as the loader would split a path at a space. The user's own allocator wins.
+  const Descriptor block_cache(
+      open((support_directory() / "block-cache.so").c_str(), O_RDONLY | O_CLOEXEC));
+  if (block_cache.is_open() && !environment_variable("LD_PRELOAD")) {
+    command.descriptors = {block_cache.get()};
+    command.environment["LD_PRELOAD"] = "/proc/self/fd/4";
+  }
+  server_ = std::make_unique<ForkServer>(command);
   return *server_;
 }
 

@@ -18,9 +18,10 @@ int64_t status_bytes(std::string_view key) {
   return number_in("/proc/self/status", key).value_or(0) * 1024;
 }
 
-/// As pthread_getcpuclockid makes it, which needs a handle that only the thread's starter has.
-clockid_t clock_of_thread(int thread) {
-  return static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3U | 6U);
+std::chrono::nanoseconds read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 }  // namespace
@@ -35,12 +36,15 @@ std::vector<int> other_threads() {
   return ids;
 }
 
+std::chrono::nanoseconds thread_cpu_time(int thread) {
+  // As pthread_getcpuclockid makes it, which needs a handle that only the thread's starter has.
+  return read_clock(static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3U | 6U));
+}
+
 std::chrono::nanoseconds process_cpu_time(const std::vector<int>& running) {
-  timespec time{};
   // Reading a thread's clock brings its part of the process's up to date.
-  for (const int thread : running) clock_gettime(clock_of_thread(thread), &time);
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  for (const int thread : running) thread_cpu_time(thread);
+  return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 int64_t private_memory() { return status_bytes("RssAnon:"); }

@@ -12,6 +12,8 @@ namespace opgauge {
 /// The ids of its threads, less the caller.
 std::vector<int> other_threads();
 
+std::chrono::nanoseconds thread_cpu_time(int thread);
+
 /// Of all its threads, ended ones too. Those in `running` are read to the nanosecond; any other
 /// that runs just now, only to its last tick.
 std::chrono::nanoseconds process_cpu_time(const std::vector<int>& running);

@@ -40,9 +40,13 @@ std::optional<std::string> describe_poison(const TensorSpec& spec, const void* d
 }
 
 /// Small errors all over the output are those of a narrower type.
-std::string precision_hint(const TensorSpec& spec, const Discrepancy& found) {
-  const bool widespread =
-      found.kind == Discrepancy::Kind::kAverage || found.count > spec.elements() / 8;
+std::string precision_hint(const TensorSpec& spec, const void* data, const Discrepancy& found) {
+  const double worst = load_element(spec.dtype, data, found.index) - found.expected.value;
+  const bool is_near = std::abs(worst) < std::abs(found.expected.value) / 4;
+  const bool errs_on_average =
+      found.allowed_error > 0 && found.relative_error > found.allowed_error;
+  const bool widespread = found.kind == Discrepancy::Kind::kAverage ||
+                          found.count > spec.elements() / 8 || (errs_on_average && is_near);
   if (is_integer(spec.dtype) || !widespread || !(found.relative_error > 0)) return "";
   const double right_bits = -std::log2(found.relative_error);
   if (right_bits < 4) return "";
@@ -96,11 +100,11 @@ std::string Checker::describe(const Discrepancy& found) const {
   if (found.kind == Discrepancy::Kind::kAverage) {
     return fmt::format("the mean error of {} is {:.2g} of its size, where {:.2g} is allowed{}",
                        spec.name, found.relative_error, found.allowed_error,
-                       precision_hint(spec, found));
+                       precision_hint(spec, data, found));
   }
   if (found.count == 0) return element;
   return fmt::format("{} of {} elements are outside the tolerance; the worst: {}{}", found.count,
-                     spec.elements(), element, precision_hint(spec, found));
+                     spec.elements(), element, precision_hint(spec, data, found));
 }
 
 }  // namespace opgauge

@@ -7,10 +7,10 @@
 namespace opgauge {
 
 ForkServer::ForkServer(Command command) {
-  // Only a parent can await a stop. The server forks twice, and so its workers pass to us.
+  // Only a parent can await a stop. The server orphans its workers, and so they pass to us.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   Link channel = make_channel();
-  command.descriptors = {channel.theirs.get()};
+  command.descriptors.insert(command.descriptors.begin(), channel.theirs.get());
   try {
     server_ = std::make_unique<WorkerProcess>(std::move(channel.ours),
                                               std::make_unique<ChildProcess>(command, kOutputKept),

@@ -16,5 +16,10 @@ endif()
 add_library(python-host MODULE python/entry.cpp python/guest.cpp)
 target_link_libraries(python-host PRIVATE opgauge_worker)
 target_link_options(python-host PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL)
-set_target_properties(python-host PROPERTIES
+
+add_library(block-cache MODULE python/block_cache.cpp)
+target_compile_options(block-cache PRIVATE -fno-sanitize=all -fno-exceptions)
+target_link_options(block-cache PRIVATE -fno-sanitize=all -Wl,--as-needed)
+add_dependencies(python-host block-cache)
+set_target_properties(python-host block-cache PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${OPGAUGE_SUPPORT_DIR})

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include <chrono>
+#include <map>
 #include <vector>
 
 namespace opgauge {
@@ -19,8 +20,16 @@ class ThreadPinning {
   void after_batch();
 
  private:
+  struct Helper {
+    std::chrono::nanoseconds total{0};
+    std::chrono::nanoseconds lately{0};
+    int cpu = -1;
+  };
+
+  bool busy_threads_share_a_cpu() const;
+
   std::vector<int> cpus_;
-  size_t pinned_helpers_ = 0;
+  std::map<int, Helper> helpers_;
 };
 
 }  // namespace opgauge

@@ -48,7 +48,6 @@ class Session {
 
  private:
   Reply handle(const Describe& /*order*/) { return guest_.describe(); }
-  Reply handle(const Query& query) { return guest_.answer(query); }
   Reply handle(const Linger& /*order*/) { return host_->linger(); }
 
   Reply handle(const Prepare& order) {
@@ -60,8 +59,18 @@ class Session {
   }
 
   Reply handle(const Batch& order) {
+    return pinned([&] { return host_->run(order); });
+  }
+
+  /// A reference's threads spin too, and would hold each other up on one CPU.
+  Reply handle(const Query& query) {
+    return pinned([&] { return guest_.answer(query); });
+  }
+
+  template <typename Work>
+  Reply pinned(const Work& work) {
     pinning_.before_batch();
-    Reply reply = host_->run(order);
+    Reply reply = work();
     pinning_.after_batch();
     return reply;
   }

@@ -11,13 +11,19 @@
 namespace opgauge {
 namespace {
 
+Plan plan_of(const CompareRequest& request) {
+  Python python(request, {});
+  Discovery discovery(request.discovery, python);
+  return plan_cases(request, CpuDevice(), discovery);
+}
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 std::vector<std::string> planned(const CompareRequest& request) {
   std::vector<std::string> cases;
-  for (const Case& one : plan_cases(request, CpuDevice()).cases) {
+  for (const Case& one : plan_of(request).cases) {
     const Signature& signature = one.problem->signature();
     cases.push_back(signature.op + " " + signature.shape + " " +
                     std::string(info(signature.dtype).name) + " " +
@@ -50,8 +56,7 @@ TEST(Sweep, RefusesRangesThatNeverEndOrAreTooLong) {
 TEST(Suite, Resnet50HasItsLayersAndItsFlops) {
   int64_t calls = 0;
   double flops = 0;
-  const std::vector<Case> cases =
-      plan_cases({.operators = {"conv2d"}, .suites = {"resnet50"}}, CpuDevice()).cases;
+  const std::vector<Case> cases = plan_of({.operators = {"conv2d"}, .suites = {"resnet50"}}).cases;
   for (const Case& one : cases) {
     const int64_t count = one.part.value_or(SuitePart{}).count;
     calls += count;
@@ -66,8 +71,7 @@ TEST(Suite, Resnet50HasItsLayersAndItsFlops) {
 
 TEST(Suite, LlmDecodeReadsEveryWeightOnce) {
   double weights = 0;
-  for (const Case& one :
-       plan_cases({.suites = {"llm-decode,context=1"}, .dtypes = {"int8"}}, CpuDevice()).cases) {
+  for (const Case& one : plan_of({.suites = {"llm-decode,context=1"}, .dtypes = {"int8"}}).cases) {
     weights += static_cast<double>(one.part.value_or(SuitePart{}).count *
                                    one.problem->signature().inputs[1].elements());
   }
@@ -112,8 +116,7 @@ TEST(Suite, ReadsAnExponentThatLostNoDigits) {
 TEST(Suite, SaysWhichColumnsItIgnores) {
   const TemporaryFolder folder;
   const Plan plan =
-      plan_cases({.suites = {folder.write("a.csv", "op,shape,Time us,trans\nmatmul,4,1.5,NT\n")}},
-                 CpuDevice());
+      plan_of({.suites = {folder.write("a.csv", "op,shape,Time us,trans\nmatmul,4,1.5,NT\n")}});
   EXPECT_EQ(plan.cases.at(0).problem->signature().shape, "m=4,n=4,k=4,trans=NT");
   EXPECT_THAT(plan.warnings, ElementsAre(HasSubstr("'time_us' of matmul")));
 }

@@ -1,6 +1,8 @@
 import json
 import os
 import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,10 @@ PROGRAM = Path(os.environ.get("OPGAUGE_PROGRAM", ROOT / "build" / "opgauge"))
 
 not_under_sanitizers = pytest.mark.skipif(
     bool(os.environ.get("OPGAUGE_SANITIZE")), reason="a sanitizer changes what this test observes"
+)
+
+needs_python = pytest.mark.skipif(
+    bool(os.environ.get("OPGAUGE_SANITIZE")), reason="Python cannot load a sanitized library"
 )
 
 ADD_TEMPLATE = """
@@ -39,12 +45,27 @@ def refuse_constant(name):
     raise AssertionError(f"{name} is not JSON")
 
 
+def by_label(case):
+    return {one["impl"]: one for one in case["results"]}
+
+
+def statuses(results):
+    """With the message of any that is not ok, so that a failed comparison shows it."""
+    return {label: "ok" if one["status"] == "ok" else f"{one['status']}: {one['message']}" for label, one in results.items()}
+
+
+def functions(file, *names):
+    """Options that enter a file's functions under their own names."""
+    return [f"--impl={name}={file}:{name}" for name in names]
+
+
 class Opgauge:
     """Runs the program in a folder of the test's own."""
 
     def __init__(self, folder):
         self.folder = folder
         self.env = {**os.environ, "OPGAUGE_CACHE_DIR": str(folder / "cache")}
+        self.env["VIRTUAL_ENV"] = sys.prefix
         # The tests' kernels crash on purpose, and vendors' libraries keep what they allocate.
         self.env["ASAN_OPTIONS"] = "handle_segv=0:detect_leaks=0"
 
@@ -76,11 +97,15 @@ class Opgauge:
     def race_add(self, *implementations, more=(), **options):
         """The results of one small add, by label."""
         impls = [f"--impl={one}" for one in implementations]
-        report = self.compare("add", "--shape=4x25", *impls, *more, **options)
-        return {one["impl"]: one for one in report["cases"][0]["results"]}
+        return self.race("add", "--shape=4x25", *impls, *more, **options)
+
+    def race(self, *arguments, **options):
+        """The results of the first case, by label."""
+        return by_label(self.compare(*arguments, **options)["cases"][0])
 
     def write(self, name, text):
-        (self.folder / name).write_text(text)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(textwrap.dedent(text))
         return name
 
     def add_kernel(self, name="kernel.c", then="", top=""):

@@ -35,5 +35,13 @@ TEST(HostLimits, ReadVersion1) {
   EXPECT_EQ(cpu_quota(root.path()), 4);
 }
 
+TEST(CpuClock, IsItsShareOfTheNominalOneIfBothAreTold) {
+  const TemporaryFolder root;
+  root.write("sys/devices/system/cpu/cpu3/cpufreq/scaling_cur_freq", "1160000\n");
+  EXPECT_FALSE(cpu_clock_share(3, root.path()));
+  root.write("sys/devices/system/cpu/cpu3/acpi_cppc/nominal_freq", "2000\n");
+  EXPECT_EQ(cpu_clock_share(3, root.path()), 0.58);
+}
+
 }  // namespace
 }  // namespace opgauge

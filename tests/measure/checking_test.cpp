@@ -174,6 +174,24 @@ TEST(Checks, SeeAnInputChangedInOneCallOnly) {
               HasSubstr("changed its input b"));
 }
 
+TEST(Checks, ADeclaredToleranceReplacesOursButNeverPassesZeros) {
+  const auto judge = [](Tolerance tolerance, float factor) {
+    ScriptedRace race;
+    race.tolerance = tolerance;
+    race.enter("kernel", [&](const Moment& moment) {
+      add_floats(moment.call);
+      for (int i = 0; i < 64; ++i) static_cast<float*>(moment.call.outputs[0].data)[i] *= factor;
+      return 1s;
+    });
+    return race.run("add", "64").results[0];
+  };
+  EXPECT_EQ(judge({}, 1.001F).status, Status::kWrong);
+  EXPECT_EQ(judge({.relative = 2e-3}, 1.001F).status, Status::kOk);
+  EXPECT_EQ(judge({.absolute = 3e-3}, 1.001F).status, Status::kOk);
+  EXPECT_EQ(judge({0, 0}, 1).status, Status::kWrong);
+  EXPECT_THAT(judge({.absolute = 5}, 0).message, HasSubstr("no better than zeros"));
+}
+
 TEST(Checks, CountElementsThatWereNeverWritten) {
   ScriptedRace race;
   race.enter_add("honest", 20us);

@@ -201,6 +201,87 @@ TEST(Race, NoTwoCallsOfAWorkerSeeTheSameValues) {
   EXPECT_EQ(std::ssize(seen), calls);
 }
 
+TEST(Race, NorDoTheyWhenAnInputIsOverwritten) {
+  ScriptedRace race;
+  race.in_place = {0};
+  std::set<std::tuple<int, float, float>> seen;
+  int calls = 0;
+  race.enter("a", [&](const Moment& moment) {
+    const auto* a = static_cast<const float*>(moment.call.inputs[0].data);
+    EXPECT_EQ(a, moment.call.outputs[0].data);
+    seen.emplace(moment.worker, a[0], a[7]);
+    add_floats(moment.call);
+    return ++calls, 20us;
+  });
+  EXPECT_NEAR(milliseconds_of(race.run(), 0), 0.02, 1e-12);
+  EXPECT_EQ(std::ssize(seen), calls);
+}
+
+TEST(Race, GoesOnPastItsTimeForTheLeastNumberOfCalls) {
+  ScriptedRace race;
+  race.settings.timing.least_calls = 100;
+  race.enter_add("slow", 2s);
+  race.enter_add("quick", 1ms);
+  for (const ImplementationResult& one : race.run().results) {
+    EXPECT_GE(one.timing.value_or(Timing{}).calls, 100);
+    EXPECT_LE(one.timing.value_or(Timing{}).calls, 200);
+  }
+}
+
+TEST(Race, StopsAtThePrecisionAskedForWhateverTheVerdict) {
+  const auto race_to = [](double precision) {
+    ScriptedRace race;
+    Random random(3);
+    race.settings.timing.max_time = 1000s;
+    race.settings.timing.precision = precision;
+    for (const Seconds time : {600us, 300us}) {
+      race.enter_add("", [&, time, bias = 1.0](const Moment& moment) mutable {
+        if (moment.calls == 0) bias = std::exp(0.02 * normal(random));
+        return time * bias;
+      });
+    }
+    const CaseResult result = race.run();
+    EXPECT_LE(speedup_of(result).high / speedup_of(result).low, 1 + precision);
+    return result.effort.generations;
+  };
+  EXPECT_EQ(race_to(0.1), 10);
+  EXPECT_GT(race_to(0.02), 30);
+}
+
+TEST(Race, AClockThatStaysLowGivesAResultWithAWarning) {
+  ScriptedRace race;
+  race.device.share_of_nominal = [](Seconds) { return 0.58; };
+  race.enter_add("a", 1ms);
+  const CaseResult result = race.run();
+  EXPECT_NEAR(milliseconds_of(result, 0), 1, 1e-9);
+  EXPECT_THAT(result.warnings, testing::ElementsAre(HasSubstr("58% of its nominal clock")));
+  EXPECT_LT(result.effort.total, 2s);
+}
+
+TEST(Race, WaitsForThrottlingThatPasses) {
+  ScriptedRace race;
+  race.device.share_of_nominal = [](Seconds now) { return now < 600ms ? 0.5 : 1; };
+  race.device.slowdown = [](Seconds now) { return now < 600ms ? 2 : 1; };
+  race.enter_add("a", 1ms);
+  const CaseResult result = race.run();
+  EXPECT_NEAR(result.results[0].timing.value_or(Timing{}).p95.count(), 1e-3, 1e-9);
+  EXPECT_THAT(result.warnings, testing::IsEmpty());
+}
+
+TEST(Race, ARateFarAboveTheRooflineIsWrongAndNoBaseline) {
+  ScriptedRace race;
+  race.settings.measure_roofline = [](const CaseResult&) { return Roofline{0.1, 10}; };
+  race.enter_add("impossible", 80ns);
+  race.enter_add("a_little_above", 1us);
+  const CaseResult result = race.run("add", "1000");
+  EXPECT_EQ(result.results[1].status, Status::kOk);
+  EXPECT_NEAR(result.results[1].throughput.value_or(Throughput{}).roofline_percent.value_or(0), 120,
+              1e-6);
+  EXPECT_EQ(result.results[0].status, Status::kWrong);
+  EXPECT_THAT(result.results[0].message, HasSubstr("far above this machine's roofline of 10 GB/s"));
+  EXPECT_EQ(result.baseline, "a_little_above");
+}
+
 TEST(Race, TheNextRightOneBecomesTheBaseline) {
   ScriptedRace race;
   race.enter("tires", [](const Moment& moment) {

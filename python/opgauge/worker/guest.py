@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from opgauge import errors
+from opgauge.worker.preloading import Preloader
 from opgauge.worker.roles import Role
 
 
@@ -16,14 +17,13 @@ def reply(**fields: Any) -> str:
 
 
 class Guest:
-    def __init__(self, role: Role) -> None:
+    def __init__(self, role: Role, preloader: Preloader) -> None:
         self.role = role
+        self.preloader = preloader
         self.actor: Any = None
         self.read_files: set[str] = set()
 
     def load(self) -> None:
-        if self.role.device == "cpu":
-            os.environ.setdefault("TRITON_INTERPRET", "1")
         if self.role.kind == "survey":
             from opgauge.worker.survey import Survey
 
@@ -67,6 +67,7 @@ class Guest:
         return getattr(self.actor.accelerator, name)
 
     def inspect(self, host_bytes: int) -> str:
+        self.preloader.report_imports()
         files = {
             str(vars(one).get("__file__"))
             for one in list(sys.modules.values())

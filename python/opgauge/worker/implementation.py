@@ -5,7 +5,6 @@ import inspect
 import json
 import os
 import sys
-from importlib import metadata
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -29,6 +28,12 @@ from opgauge.worker.tampering import Seals
 KERNEL_LIBRARIES = ("triton", "tilelang", "torch_npu", "numba")
 
 
+def is_users(module: object) -> bool:
+    """Not a part of the libraries that kernels are written with."""
+    package = str(getattr(module, "__name__", "")).partition(".")[0]
+    return type(module) is ModuleType and package not in (*KERNEL_LIBRARIES, "torch", "numpy")
+
+
 class Implementation:
     def __init__(self, role: Role) -> None:
         self.role = role
@@ -48,18 +53,20 @@ class Implementation:
         before = set(sys.modules)
         self.module = load_module(self.target)
         self.seals.check()
-        takes_torch = takes_torch or self.uses_torch_elsewhere(set(sys.modules) - before)
+        imported = (one for name, one in sys.modules.items() if name not in before)
+        self.modules = [self.module, *filter(is_users, list(imported))]
+        takes_torch = takes_torch or self.uses_torch_elsewhere()
         self.framework: Framework = torch_framework() if takes_torch else NUMPY
         if self.accelerator is not None and not takes_torch:
             raise UnsupportedError("takes NumPy's arrays, and so runs only with --device cpu")
         self.is_loaded = True
 
-    def uses_torch_elsewhere(self, imported: set[str]) -> bool:
+    def uses_torch_elsewhere(self) -> bool:
         """A module's file is known only now, and a tree's entry point may merely dispatch."""
         function = getattr(self.module, self.target.function, None)
         modules: list[ModuleType | None] = [self.module, inspect.getmodule(function)]
         if self.role.is_discovered:
-            modules += [sys.modules[name] for name in imported]
+            modules += self.modules
         files = (str(getattr(one, "__file__", "")) for one in modules)
         return (
             "torch" in sys.modules
@@ -68,13 +75,18 @@ class Implementation:
         )
 
     def libraries(self) -> str:
-        versions = [self.framework.version]
-        for name in KERNEL_LIBRARIES:
-            if name in sys.modules:
-                versions.append(
-                    f"{name} {getattr(sys.modules[name], '__version__', '') or metadata.version(name)}"
-                )
-        return ", ".join(versions)
+        used = (name for name in KERNEL_LIBRARIES if name in self.imported_packages())
+        versions = (f"{name} {getattr(sys.modules.get(name), '__version__', '')}" for name in used)
+        return ", ".join([self.framework.version, *versions])
+
+    def imported_packages(self) -> set[str]:
+        """By its own code. What another implementation needs may be in this process too."""
+        return {
+            str(getattr(value, "__name__", "")).partition(".")[0]
+            for module in self.modules
+            for value in list(vars(module).values())
+            if type(value) is ModuleType
+        }
 
     def prepare(self, problem: dict[str, Any], memory: Memory) -> tuple[str, str]:
         """Returns a note, and the memo for the case's later workers."""
@@ -185,10 +197,7 @@ class Implementation:
         if self.collector is None:
             return "", 0
         notes = [f"turns on {path}" for path in switched_on(self.role.device)]
-        if (
-            "triton.runtime.interpreter" in sys.modules
-            and os.environ.get("TRITON_INTERPRET") == "1"
-        ):
+        if "triton" in self.imported_packages() and os.environ.get("TRITON_INTERPRET") == "1":
             notes.append("runs in Triton's interpreter, whose time says nothing of a GPU's")
         peak = host_bytes if self.accelerator is None else self.accelerator.peak_bytes()
         return "; ".join(notes), peak - self.collector.copied_bytes

@@ -11,6 +11,10 @@ _library.opgauge_glance.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
 KEPT, POSITIVE, NEGATIVE, MIXED = range(4)
 
 
+def fork_orphan() -> int:
+    return int(_library.opgauge_fork_orphan())
+
+
 def serve(guest: object, cpus: list[int]) -> None:
     """Follows the coordinator's orders, and then ends the process."""
     _library.opgauge_serve(ctypes.py_object(guest), (ctypes.c_int * len(cpus))(*cpus), len(cpus))

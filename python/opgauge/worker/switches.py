@@ -27,7 +27,8 @@ def switches_of(device: str) -> Iterator[tuple[str, Any, str]]:
 
 def set_up_torch(device: str, threads: int) -> None:
     torch = torch_framework().torch
-    torch.set_num_threads(threads)
+    if torch.get_num_threads() != threads:  # Setting it starts a second, idle pool.
+        torch.set_num_threads(threads)
     torch.set_grad_enabled(False)
     for _, owner, name in switches_of(device):
         setattr(owner, name, False)

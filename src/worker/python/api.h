@@ -22,6 +22,9 @@ const char* PyUnicode_AsUTF8AndSize(PyObject* text, ssize_t* size);
 void PyErr_Fetch(PyObject** type, PyObject** value, PyObject** traceback);
 void PyErr_NormalizeException(PyObject** type, PyObject** value, PyObject** traceback);
 int PyException_SetTraceback(PyObject* exception, PyObject* traceback);
+void PyOS_BeforeFork();
+void PyOS_AfterFork_Parent();
+void PyOS_AfterFork_Child();
 void* PyEval_SaveThread();
 void PyEval_RestoreThread(void* state);
 }
