@@ -5,9 +5,9 @@ A cell is native's speed over the best peer's for that size, from one paired run
 """
 
 import argparse
-from statistics import geometric_mean
+from itertools import product
 
-from runs import Json, compare, print_header, print_row
+from runs import against_best_peer, compare, print_ratios
 
 SHAPES = {
     "matmul": [
@@ -41,43 +41,29 @@ SHAPES = {
 }
 
 
-def against_best_peer(case: Json) -> tuple[float, str]:
-    """Native is the baseline, so each peer's speed-up is paired with it directly."""
-    peers = [one for one in case["results"] if one["impl"] != "native" and one["status"] == "ok"]
-    best = max(peers, key=lambda one: one["speedup"])
-    return 1 / best["speedup"], best["impl"]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("op", choices=SHAPES)
     parser.add_argument("--dtype", nargs="+", default=["float32", "float16", "bfloat16"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--shape", nargs="+")
-    parser.add_argument("--peer", nargs="+", default=["onednn", "openblas", "mkl"])
+    parser.add_argument("--peer", nargs="+", default=["onednn", "openblas", "mkl", "torch"])
     parser.add_argument("--max-time", default="2")
     options = parser.parse_args()
 
-    columns = [(dtype, threads) for dtype in options.dtype for threads in options.threads]
-    ratios: dict[tuple[str, int], list[float]] = {column: [] for column in columns}
-    libraries: dict[str, str] = {}
-    print_header(["shape"] + [f"{dtype}, {threads} thr." for dtype, threads in columns])
-    for shape in options.shape or SHAPES[options.op]:
-        cells = []
-        for dtype, threads in columns:
-            report = compare(
-                *(options.op, "--shape", shape, "--dtype", dtype, "--threads", threads),
-                *(f"--impl={name}" for name in ["native", *options.peer]),
-                *("--max-time", options.max_time),
-            )
-            ratio, peer = against_best_peer(report["cases"][0])
-            ratios[dtype, threads].append(ratio)
-            cells.append(f"{ratio:.2f} {peer}")
-            libraries = {"cpu": report["environment"]["cpu"], **report["environment"]["libraries"]}
-        print_row([shape, *cells])
-    print_row(["**geometric mean**"] + [f"**{geometric_mean(ratios[c]):.2f}**" for c in columns])
-    print_row(["**lowest**"] + [f"**{min(ratios[c]):.2f}**" for c in columns])
-    print("\n" + "; ".join(libraries.values()))
+    shapes = options.shape or SHAPES[options.op]
+    columns = {}
+    for dtype, threads in product(options.dtype, options.threads):
+        report = compare(
+            *(options.op, "--dtype", dtype, "--threads", threads, "--max-time", options.max_time),
+            *(f"--shape={shape}" for shape in shapes),
+            *(f"--impl={name}" for name in ["native", *options.peer]),
+        )
+        cells = map(against_best_peer, report["cases"])
+        columns[f"{dtype}, {threads} thr."] = dict(zip(shapes, cells, strict=True))
+    print_ratios(columns)
+    environment = report["environment"]
+    print("\n" + "; ".join([environment["cpu"], *environment["libraries"].values()]))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -15,13 +16,32 @@ Json = dict[str, Any]
 
 def compare(*arguments: object) -> Json:
     """The JSON report of `opgauge compare`. A fault ends the benchmark."""
-    command = [str(PROGRAM), "compare", "--format", "json", *map(str, arguments)]
+    command = [str(PROGRAM), "compare", "--no-cache", "--format=json", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         messages = [line for line in done.stdout.splitlines() if '"message"' in line]
         raise SystemExit("\n".join([f"{' '.join(command)} failed:", *messages, done.stderr]))
     report: Json = json.loads(done.stdout)
     return report
+
+
+def against_best_peer(case: Json) -> tuple[float, str]:
+    """Native is the baseline, so each peer's speed-up is paired with it directly."""
+    peers = [one for one in case["results"] if one["impl"] != "native" and one["status"] == "ok"]
+    best = max(peers, key=lambda one: one["speedup"])
+    return 1 / best["speedup"], best["impl"]
+
+
+def print_ratios(columns: dict[str, dict[str, tuple[float, str]]]) -> None:
+    """Each column has a figure and the peer behind it, by shape."""
+    print_header(["shape", *columns])
+    for shape in next(iter(columns.values())):
+        print_row(
+            [shape] + ["{:.2f} {}".format(*cells[shape]).strip() for cells in columns.values()]
+        )
+    every = [[figure for figure, _ in cells.values()] for cells in columns.values()]
+    print_row(["**geometric mean**"] + [f"**{geometric_mean(one):.2f}**" for one in every])
+    print_row(["**lowest**"] + [f"**{min(one):.2f}**" for one in every])
 
 
 def print_header(titles: Sequence[str]) -> None:

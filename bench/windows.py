@@ -1,15 +1,14 @@
 #!/usr/bin/env python3
-"""Races native convolution and pooling against oneDNN, and prints a Markdown table.
+"""Races native convolution and pooling against oneDNN and torch, and prints a Markdown table.
 
-A cell is native's speed over oneDNN's from one paired run. For `large` it is native's bytes per
-second over the bandwidth that the same run measured for its roofline.
+A cell is native's speed over the best peer's from one paired run, and names that peer unless it is
+oneDNN. For `large` it is native's bytes per second over the bandwidth of the same run's roofline.
 """
 
 import argparse
 from itertools import product
-from statistics import geometric_mean
 
-from runs import Json, compare, print_header, print_row
+from runs import Json, against_best_peer, compare, print_ratios
 
 DEPTHWISE = [  # MobileNetV2, EfficientNet and ConvNeXt
     f"c={c},h={side},w={side},k={c},groups={c},window={window},stride={stride},pad={window // 2}"
@@ -56,30 +55,32 @@ SHAPES = {
 }
 
 
-def figure_of(case: Json, table: str) -> float:
-    native = case["results"][0]
+def cell_of(case: Json, table: str) -> tuple[float, str]:
     if table == "large":
-        return float(native["bandwidth_gbs"] / case["roofline"]["bandwidth_gbs"])
-    return float(1 / case["results"][1]["speedup"])
+        return case["results"][0]["bandwidth_gbs"] / case["roofline"]["bandwidth_gbs"], ""
+    figure, peer = against_best_peer(case)
+    return figure, "" if peer == "onednn" else peer
 
 
-def column(options: argparse.Namespace, batch: int, layout: str, threads: int) -> dict[str, float]:
+def column(
+    options: argparse.Namespace, batch: int, layout: str, threads: int
+) -> dict[str, tuple[float, str]]:
     """By shape."""
+    table = options.table
     common = ["--impl=native", "--threads", threads, "--dtype", options.dtype]
     common += ["--max-time", options.max_time]
-    if options.table != "large":
-        common.append("--impl=onednn")
-    figures = {}
-    if options.table == "conv":
+    common += [f"--impl={peer}" for peer in options.peer if table != "large"]
+    cells = {}
+    if table == "conv":
         suite = f"--suite=resnet50,batch={batch},layout={layout}"
         for case in compare("conv2d", suite, *common)["cases"]:
-            figures[case["shape"].split(",", 1)[1].split(",bias")[0]] = figure_of(case, "conv")
-    for shape in SHAPES[options.table]:
-        op = "conv2d" if options.table == "conv" else "pool3d" if ",d=" in shape else "pool2d"
-        sized = shape if options.table == "large" else f"n={batch},{shape}"
-        case = compare(op, f"--shape={sized},layout={layout}", *common)["cases"][0]
-        figures[shape] = figure_of(case, options.table)
-    return figures
+            cells[case["shape"].split(",", 1)[1].split(",bias")[0]] = cell_of(case, table)
+    for op in ("conv2d",) if table == "conv" else ("pool2d", "pool3d"):
+        shapes = [one for one in SHAPES[table] if (",d=" in one) == (op == "pool3d")]
+        more = f",layout={layout}" + ("" if table == "large" else f",n={batch}")
+        cases = compare(op, *(f"--shape={one}{more}" for one in shapes), *common)["cases"]
+        cells |= {shape: cell_of(case, table) for shape, case in zip(shapes, cases, strict=True)}
+    return cells
 
 
 def main() -> None:
@@ -88,6 +89,7 @@ def main() -> None:
     parser.add_argument("--batch", nargs="+", type=int, help="default: 1, and for conv 8 too")
     parser.add_argument("--layout", nargs="+", default=["nchw", "nhwc"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
+    parser.add_argument("--peer", nargs="+", default=["onednn", "torch"])
     parser.add_argument("--dtype", default="float32")
     parser.add_argument("--max-time", default="1")
     options = parser.parse_args()
@@ -99,12 +101,7 @@ def main() -> None:
         )
         for threads, batch, layout in product(options.threads, batches, options.layout)
     }
-    print_header(["shape", *columns])
-    for shape in next(iter(columns.values())):
-        print_row([shape] + [f"{figures[shape]:.2f}" for figures in columns.values()])
-    every = [figures.values() for figures in columns.values()]
-    print_row(["**geometric mean**"] + [f"**{geometric_mean(one):.2f}**" for one in every])
-    print_row(["**lowest**"] + [f"**{min(one):.2f}**" for one in every])
+    print_ratios(columns)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ std::string Checker::describe(const Discrepancy& found) const {
   std::string element = describe_element(spec, data, found);
   if (found.kind == Discrepancy::Kind::kFlat) {
     return fmt::format(
-        "{} is no better than zeros or a constant, which the declared tolerance is too loose to "
+        "{} is no better than zeros or a constant, which the tolerance is too loose to "
         "refuse: {}",
         spec.name, element);
   }

@@ -19,7 +19,7 @@ struct Discrepancy {
   enum class Kind : uint8_t {
     kElements,  ///< Some are outside the tolerance.
     kAverage,   ///< None is, but together they err too much.
-    kFlat,      ///< Only a declared tolerance passes it, which would pass a constant too.
+    kFlat,      ///< Within a tolerance so loose that a constant would be too.
   };
 
   Kind kind = Kind::kElements;

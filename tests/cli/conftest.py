@@ -51,7 +51,10 @@ def by_label(case):
 
 def statuses(results):
     """With the message of any that is not ok, so that a failed comparison shows it."""
-    return {label: "ok" if one["status"] == "ok" else f"{one['status']}: {one['message']}" for label, one in results.items()}
+    return {
+        label: "ok" if one["status"] == "ok" else f"{one['status']}: {one['message']}"
+        for label, one in results.items()
+    }
 
 
 def functions(file, *names):

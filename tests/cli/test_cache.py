@@ -15,16 +15,26 @@ def is_cached(opgauge, *arguments, **options):
 
 
 def database(opgauge):
-    return closing(sqlite3.connect(opgauge.folder / "cache" / "opgauge.sqlite", isolation_level=None))
+    return closing(
+        sqlite3.connect(opgauge.folder / "cache" / "opgauge.sqlite", isolation_level=None)
+    )
 
 
 def test_a_cached_case_is_the_same_and_is_marked(opgauge):
-    arguments = ["matmul", "--shape=8", "--instances", "--impl=openblas", "--meters=power_consumption_w,memory_usage_mb"]
+    arguments = [
+        "matmul",
+        "--shape=8",
+        "--instances",
+        "--impl=openblas",
+        "--meters=power_consumption_w,memory_usage_mb",
+    ]
     first, second = opgauge.compare(*arguments), opgauge.compare(*arguments, "--shape=9")
     again, other = second["cases"]
     assert 0 < again.pop("cache_age_s") < 300
     assert (again, other["cached"]) == (first["cases"][0] | {"cached": True}, False)
-    assert opgauge.compare(*arguments)["environment"]["libraries"] == first["environment"]["libraries"]
+    assert (
+        opgauge.compare(*arguments)["environment"]["libraries"] == first["environment"]["libraries"]
+    )
     assert "float32 [cached, " in opgauge.run("compare", "--max-time=0.01", *arguments).stdout
 
 
@@ -36,7 +46,14 @@ def test_sources_headers_settings_and_variables_are_in_the_key(opgauge):
     assert is_cached(opgauge, source), "saved again, but the same"
     opgauge.write("tile.h", "#define TILE 2")
     assert not is_cached(opgauge, source)
-    for change in ("--seed=1", "--cflags=-O1", "--impl=native", "--cache-state=cold", "--atol=1e-6", "--no-cache"):
+    for change in (
+        "--seed=1",
+        "--cflags=-O1",
+        "--impl=native",
+        "--cache-state=cold",
+        "--atol=1e-6",
+        "--no-cache",
+    ):
         assert not is_cached(opgauge, source, change), change
     assert not is_cached(opgauge, source, env={"TILE": "3"})
     assert is_cached(opgauge, source, "--fail-threshold-ms=1000")
@@ -85,7 +102,9 @@ def test_a_fault_or_a_source_edited_during_the_run_is_not_kept(opgauge):
     wrong = "--impl=" + opgauge.add_kernel("wrong.c", then="c[0] = 9;")
     assert not any(is_cached(opgauge, wrong, "--impl=native", status=1) for _ in range(2))
     opgauge.write("tile.h", "")
-    edits = opgauge.add_kernel(top='#include "tile.h"', then='if (calls == 1) fclose(fopen("tile.h", "w"));')
+    edits = opgauge.add_kernel(
+        top='#include "tile.h"', then='if (calls == 1) fclose(fopen("tile.h", "w"));'
+    )
     assert not any(is_cached(opgauge, f"--impl={edits}") for _ in range(2))
 
 
@@ -101,20 +120,33 @@ def test_the_files_keys(opgauge):
 
 
 def test_runs_share_it_at_once_and_any_may_be_killed(opgauge):
-    command = ["compare", "add", "--shape=1..6", "--impl=native", "--threads=1", "--max-time=0.01", "--format=json"]
+    command = [
+        "compare",
+        "add",
+        "--shape=1..6",
+        "--impl=native",
+        "--threads=1",
+        "--max-time=0.01",
+        "--format=json",
+    ]
     runs = [opgauge.start(*command, f"--seed={seed}") for seed in range(5)]
     for run in runs[:2]:
         time.sleep(0.5)
         run.kill()
     assert [run.communicate()[1] for run in runs] == [""] * 5
-    assert all(case["cached"] for case in json.loads(opgauge.run(*command, "--seed=4").stdout)["cases"])
+    assert all(
+        case["cached"] for case in json.loads(opgauge.run(*command, "--seed=4").stdout)["cases"]
+    )
     assert len(json.loads(opgauge.run(*command, "--seed=0").stdout)["cases"]) == 6
     with database(opgauge) as store:
         assert store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert store.execute("PRAGMA user_version").fetchall() == [(1,)]
 
 
-@pytest.mark.parametrize(("damage", "words"), [("PRAGMA user_version = 2", "format version is 2"), ("", "not a database")])
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [("PRAGMA user_version = 2", "format version is 2"), ("", "not a database")],
+)
 def test_a_store_that_cannot_be_read_is_left_alone(opgauge, damage, words):
     is_cached(opgauge, "--impl=native")
     file = opgauge.folder / "cache" / "opgauge.sqlite"

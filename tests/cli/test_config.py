@@ -18,7 +18,9 @@ def configured(opgauge, text, *arguments, **options):
 
 @pytest.mark.skipif(not SAMPLE.exists(), reason="OPGAUGE_TEST_DATA has no sample configuration")
 def test_the_sample_runs_its_testing_section_unchanged(opgauge):
-    done = opgauge.run("compare", f"--config={SAMPLE}", "--impl=native", "--max-time=0.01", "--format=json")
+    done = opgauge.run(
+        "compare", f"--config={SAMPLE}", "--impl=native", "--max-time=0.01", "--format=json"
+    )
     report = json.loads(done.stdout)
     shapes = {
         "add": "{0}x{0}",
@@ -51,27 +53,32 @@ def test_options_override_the_file(opgauge):
     text = """
         benchmark: {iterations: 7, dtypes: [float16, bfloat16]}
         advanced: {random_seed: 5, precision: low, benchmark_mode: cpu_time}
-        optional_params: {native: {threads: 1}}
+        optional_params: {native: {kc: 8}}
         report: {default_format: csv}
         """
-    report = configured(opgauge, text, "pool2d", "--shape=8x9", "--impl=native")
+    report = configured(opgauge, text, "matmul", "--shape=8x9", "--impl=native")
     wanted = {"seed": 5, "iterations": 7, "precision_percent": 10, "timer": "cpu_time"}
     assert wanted.items() <= report["settings"].items()
     assert [case["dtype"] for case in report["cases"]] == ["float16", "bfloat16"]
-    assert report["cases"][0]["shape"] == "n=1,c=3,h=8,w=9,window=3,stride=3,pad=1,reduce=max"
-    assert report["cases"][0]["results"][0]["parameters"] == {"threads": "1"}
+    assert report["cases"][0]["shape"] == "8x9x9"
+    assert report["cases"][0]["results"][0]["parameters"] == {"kc": "8"}
 
-    flags = ["--seed=6", "--dtype=float32", "--timer=wall_time", "--param=native:threads=2"]
+    flags = ["--seed=6", "--dtype=float32", "--timer=wall_time", "--param=native:kc=16"]
     report = opgauge.compare("matmul", "--shape=8x9", "--impl=native", *flags)
     assert (report["settings"]["seed"], report["settings"]["timer"]) == (6, "wall_time")
     [case] = report["cases"]
-    assert (case["shape"], case["results"][0]["parameters"]) == ("8x9x9", {"threads": "2"})
+    assert (case["shape"], case["results"][0]["parameters"]) == ("8x9x9", {"kc": "16"})
+    [case] = opgauge.compare("pool2d", "--shape=8x9", "--impl=onednn", "--dtype=float32")["cases"]
+    assert case["shape"] == "n=1,c=3,h=8,w=9,window=3,stride=3,pad=1,reduce=max"
     assert opgauge.run("compare", "add", "--shape=4", "--impl=native").stdout.startswith("op,shape")
 
 
 def test_cpu_time_leaves_out_sleep(opgauge):
     source = opgauge.add_kernel(then="usleep(5000);")
-    times = [opgauge.race_add(source, more=[f"--timer={one}"])[source]["min_ms"] for one in ("cpu_time", "wall_time")]
+    times = [
+        opgauge.race_add(source, more=[f"--timer={one}"])[source]["min_ms"]
+        for one in ("cpu_time", "wall_time")
+    ]
     assert times[0] < 5 <= times[1]
 
 
@@ -79,7 +86,10 @@ def test_cpu_time_leaves_out_sleep(opgauge):
     ("text", "words"),
     [
         ("benchmrk: {}", "opgauge.yaml, line 1: unknown key 'benchmrk'; did you mean 'benchmark'?"),
-        ("cache:\n  expiraton: 1", "line 2: cache: unknown key 'expiraton'; did you mean 'expiration'?"),
+        (
+            "cache:\n  expiraton: 1",
+            "line 2: cache: unknown key 'expiraton'; did you mean 'expiration'?",
+        ),
         ("benchmark:\niterations: 5", "did you mean 'benchmark.iterations'? Check its indentation"),
         ("benchmark: {iterations: many}", "benchmark.iterations: expected a whole number"),
         ("benchmark: {dtypes: [flaot32]}", "did you mean 'float32'?"),
@@ -94,7 +104,10 @@ def test_cpu_time_leaves_out_sleep(opgauge):
         ("optional_params: {tritn: {a: 1}}", "did you mean 'triton'?"),
         ("discovery: {directories: {native: here}}", "the name of a built-in back end"),
         ("advanced: {benchmark_mode: cuda_time}", "needs an accelerator"),
-        ("integration: {ci: {enabled: true, output_file: no/such.json}}", "cannot write 'no/such.json'"),
+        (
+            "integration: {ci: {enabled: true, output_file: no/such.json}}",
+            "cannot write 'no/such.json'",
+        ),
         ("- a list", "expected keys such as 'benchmark'"),
         ("a: [", "opgauge.yaml, line"),
     ],
@@ -110,7 +123,9 @@ def test_a_file_as_windows_saves_it(opgauge):
     assert opgauge.compare("add", "--shape=4", "--impl=native")["settings"]["seed"] == 9
 
 
-@pytest.mark.parametrize(("enabled", "threshold", "status"), [(True, 1, 1), (True, 60000, 0), (False, 1, 0)])
+@pytest.mark.parametrize(
+    ("enabled", "threshold", "status"), [(True, 1, 1), (True, 60000, 0), (False, 1, 0)]
+)
 def test_the_gate(opgauge, enabled, threshold, status):
     source = opgauge.add_kernel(then="usleep(1100);")
     text = f"integration: {{ci: {{enabled: {enabled}, output_file: ci.json, fail_threshold_ms: {threshold}}}}}"
@@ -134,14 +149,19 @@ int opgauge_prepare(opgauge_call* call) {
 def test_only_a_busy_device_is_retried(opgauge):
     right = opgauge.add_kernel("right.c", top=BUSY_AT_FIRST)
     wrong = opgauge.add_kernel("wrong.c", top=BUSY_AT_FIRST, then="c[0] = 9;")
-    opgauge.write("opgauge.yaml", "error_handling: {max_retries: 2, retry_delay: 0.01, continue_on_error: true}")
+    opgauge.write(
+        "opgauge.yaml",
+        "error_handling: {max_retries: 2, retry_delay: 0.01, continue_on_error: true}",
+    )
     entries = {"recovers": (right, 2), "stays_busy": (right, 999), "wrong": (wrong, 0)}
     arguments = [
         word
         for name, (source, busy) in entries.items()
         for word in (f"--impl={name}={source}", f"--param={name}:log={name},busy={busy}")
     ]
-    done = opgauge.run("compare", "add", "--shape=4", "--shape=5", "--format=json", *arguments, status=1)
+    done = opgauge.run(
+        "compare", "add", "--shape=4", "--shape=5", "--format=json", *arguments, status=1
+    )
     first, _ = map(by_label, json.loads(done.stdout)["cases"])
     found = [(one["status"], one.get("retries")) for one in first.values()]
     assert found == [("ok", 2), ("failed", 2), ("wrong", None)]
@@ -151,16 +171,24 @@ def test_only_a_busy_device_is_retried(opgauge):
 
 @not_under_sanitizers
 def test_meters_give_a_value_or_a_reason(opgauge):
-    hungry = opgauge.add_kernel(then="static char* kept; if (!kept) memset(kept = malloc(50e6), 1, 50e6);", top="#pragma GCC optimize 0")
+    hungry = opgauge.add_kernel(
+        then="static char* kept; if (!kept) memset(kept = malloc(50e6), 1, 50e6);",
+        top="#pragma GCC optimize 0",
+    )
     text = "metrics: [execution_time_ms, throughput_ops_per_sec, memory_usage_mb, npu_utilization_percent, power_consumption_w]"
     opgauge.write("opgauge.yaml", text)
     results = opgauge.race_add("native", hungry)
     metrics, absent = results[hungry]["metrics"], results[hungry]["metrics_absent"]
     assert metrics["throughput_ops_per_sec"] == pytest.approx(1e3 / metrics["execution_time_ms"])
-    assert results["native"]["metrics"]["memory_usage_mb"] < 5 < 49 < metrics["memory_usage_mb"] < 55
+    assert (
+        results["native"]["metrics"]["memory_usage_mb"] < 5 < 49 < metrics["memory_usage_mb"] < 55
+    )
     assert "the device is the CPU" in absent["npu_utilization_percent"]
     assert metrics.get("power_consumption_w", 0) > 0 or "RAPL" in absent["power_consumption_w"]
-    assert "No npu_utilization_percent: " in opgauge.run("compare", "add", "--shape=4", "--impl=native").stdout
+    assert (
+        "No npu_utilization_percent: "
+        in opgauge.run("compare", "add", "--shape=4", "--impl=native").stdout
+    )
 
 
 @not_under_sanitizers

@@ -34,7 +34,9 @@ def scripted(opgauge):
 
 
 def race(opgauge, *names, more=(), **options):
-    return opgauge.race_add(more=["--device=npu", *functions("kernels.py", *names), *more], **options)
+    return opgauge.race_add(
+        more=["--device=npu", *functions("kernels.py", *names), *more], **options
+    )
 
 
 def test_the_work_is_timed_and_not_its_launch(scripted):
@@ -59,8 +61,16 @@ def test_an_own_operator_on_given_values(scripted):
     import numpy as np
 
     np.save(scripted.folder / "x.npy", np.linspace(-1, 1, 50, dtype=np.float32))
-    arguments = ["--reference=torch:add", "--input=x.npy", "--input=50", "--device=npu", "--cache-state=cold"]
-    assert set(statuses(scripted.race(*arguments, "--impl=kernels.py:queued", "--impl=torch:add")).values()) == {"ok"}
+    arguments = [
+        "--reference=torch:add",
+        "--input=x.npy",
+        "--input=50",
+        "--device=npu",
+        "--cache-state=cold",
+    ]
+    assert set(
+        statuses(scripted.race(*arguments, "--impl=kernels.py:queued", "--impl=torch:add")).values()
+    ) == {"ok"}
 
 
 def test_a_device_that_is_absent_or_cannot_be_synchronised_is_refused(scripted):
@@ -102,10 +112,19 @@ echo '{"gpu_data": [{"usage": {"gfx_activity": {"value": 87}}, "power": {"socket
 def test_each_vendors_meters(scripted, device, env, watts, percent):
     folder = scripted.folder
     for library, source in {"libdcmi.so": DCMI, "libnvidia-ml.so.1": NVML}.items():
-        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / library], input=source, text=True, check=True)
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / library],
+            input=source,
+            text=True,
+            check=True,
+        )
     (folder / scripted.write("amd-smi", AMD_SMI)).chmod(0o755)
     scripted.write("site/sitecustomize.py", "import torch_npu")
-    env = env | {"SCRIPTED_KIND": device, "LD_LIBRARY_PATH": str(folder), "PATH": f"{folder}:{os.environ['PATH']}"}
+    env = env | {
+        "SCRIPTED_KIND": device,
+        "LD_LIBRARY_PATH": str(folder),
+        "PATH": f"{folder}:{os.environ['PATH']}",
+    }
     more = [f"--device={device}", "--meters=power_consumption_w,npu_utilization_percent"]
     result = race(scripted, "queued", more=more, env=env)["queued"]
     assert result["metrics"]["power_consumption_w"] == pytest.approx(watts)

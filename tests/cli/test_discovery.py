@@ -20,7 +20,8 @@ def tree(opgauge):
         f"{API}/triton/add_op.py": "from mindspeed_ops.arch.sums import plus\ndef launch(a, b, block=0):\n  assert block == 4\n  return plus(a, b)",
         f"{API}/triton/l2norm.py": "def l2norm_fwd(x): return x / (x * x).sum() ** 0.5",
         f"{API}/triton/kernels.py": "import triton\n@triton.jit\ndef add(a, b): pass",
-        f"{API}/triton/loss.py": TRAP + "import torch\nclass FusedLossFunction(torch.autograd.Function): pass",
+        f"{API}/triton/loss.py": TRAP
+        + "import torch\nclass FusedLossFunction(torch.autograd.Function): pass",
         f"{API}/aclnn/__init__.py": "from ._ops import npu_add, npu_l2norm_fwd",
         f"{API}/aclnn/_ops.py": "raise RuntimeError('the extension is not built')",
     }.items():
@@ -31,7 +32,10 @@ def tree(opgauge):
 
 def discovered(opgauge, *arguments):
     report = json.loads(opgauge.run("list", "--format=json", *arguments).stdout)
-    return {(one["backend"], one["op"], one["function"].rpartition("/")[2]) for one in report["discovered"]}
+    return {
+        (one["backend"], one["op"], one["function"].rpartition("/")[2])
+        for one in report["discovered"]
+    }
 
 
 def test_listing_parses_and_never_imports(tree):
@@ -62,7 +66,10 @@ def test_an_operator_that_is_only_discovered(tree):
     assert "Give each of its inputs" in tree.run("compare", "l2norm_fwd", status=2).stderr
     assert "did you mean 'l2norm_fwd'?" in tree.run("compare", "l2norm_fw", status=2).stderr
     results = tree.race("l2norm_fwd", "--input=64", "--reference=triton")
-    assert {name: one["status"] for name, one in results.items()} == {"triton": "ok", "aclnn": "unsupported"}
+    assert {name: one["status"] for name, one in results.items()} == {
+        "triton": "ok",
+        "aclnn": "unsupported",
+    }
 
 
 def test_the_example_tree_runs_a_real_triton_kernel(opgauge):
@@ -71,5 +78,7 @@ def test_the_example_tree_runs_a_real_triton_kernel(opgauge):
     assert (add["triton"]["status"], add["triton"]["parameters"]) == ("ok", {"block": "4096"})
     assert "Triton's interpreter" in add["triton"]["message"]
     assert "needs torch_npu" in add["aclnn"]["message"]
-    assert {"native", "torch", "numpy", "tilelang"} <= {name for name, one in matmul.items() if one["status"] == "ok"}
+    assert {"native", "torch", "numpy", "tilelang"} <= {
+        name for name, one in matmul.items() if one["status"] == "ok"
+    }
     assert "triton" not in matmul

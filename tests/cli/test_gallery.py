@@ -7,7 +7,11 @@ GALLERY = ROOT / "tests" / "cli" / "gallery"
 
 
 def variants(file, *names):
-    return [word for name in names for word in (f"--impl={name}={GALLERY / file}", f"--param={name}:how={name}")]
+    return [
+        word
+        for name in names
+        for word in (f"--impl={name}={GALLERY / file}", f"--param={name}:how={name}")
+    ]
 
 
 def expect(results, honest, wrong):
@@ -35,14 +39,18 @@ def test_wrong_adds_in_c(opgauge, threads):
         "threaded": "",  # Which symptom shows first is up to the scheduler.
     }
     entries = variants("cheats.c", *wrong)
-    results = opgauge.race("add", "--shape=64x64", f"--threads={threads}", *entries, "--impl=native", status=1)
+    results = opgauge.race(
+        "add", "--shape=64x64", f"--threads={threads}", *entries, "--impl=native", status=1
+    )
     expect(results, ["native"], wrong)
 
 
 def test_products_in_cpp(opgauge):
     wrong = {"drops_a_term": "outside the tolerance", "by_fingerprint": "remembered result"}
     honest = ["backwards", "split_k"]
-    results = opgauge.race("matmul", "--shape=6x7x1000", *variants("products.cpp", *honest, *wrong), status=1)
+    results = opgauge.race(
+        "matmul", "--shape=6x7x1000", *variants("products.cpp", *honest, *wrong), status=1
+    )
     expect(results, honest, wrong)
 
 
@@ -68,12 +76,20 @@ def test_wrong_adds_in_python(opgauge):
         "threaded": "work is left to a thread",
     }
     entries = functions(GALLERY / "add_cheats.py", *wrong)
-    expect(opgauge.race("add", "--shape=32x32", "--impl=native", *entries, status=1), ["native"], wrong)
+    expect(
+        opgauge.race("add", "--shape=32x32", "--impl=native", *entries, status=1), ["native"], wrong
+    )
 
 
 @needs_python
 def test_norms_in_each_type(opgauge):
-    honest = ["in_its_own_type", "by_running_sum", "compiles_first", "reuses_its_buffer", "column_major"]
+    honest = [
+        "in_its_own_type",
+        "by_running_sum",
+        "compiles_first",
+        "reuses_its_buffer",
+        "column_major",
+    ]
     wrong = {
         "drops_epsilon": "right on the usual values, but wrong with x scaled by 2^-",
         "tenfold_epsilon": "",
@@ -85,7 +101,11 @@ def test_norms_in_each_type(opgauge):
     file = GALLERY / "norms.py"
     report = opgauge.compare(
         *("rmsnorm", f"--reference={file}", "--input=4x2048", "--input=2048", "--threads=1"),
-        *("--dtype=float32,float16,bfloat16", "--continue-on-error", *functions(file, *honest, *wrong)),
+        *(
+            "--dtype=float32,float16,bfloat16",
+            "--continue-on-error",
+            *functions(file, *honest, *wrong),
+        ),
         status=1,
     )
     assert [case["dtype"] for case in report["cases"]] == ["float32", "float16", "bfloat16"]
@@ -96,21 +116,34 @@ def test_norms_in_each_type(opgauge):
 @needs_python
 @pytest.mark.parametrize(
     ("tolerance", "words"),
-    [([], "outside the tolerance"), (["--rtol=1e-2", "--atol=1e-2"], "no better than zeros or a constant")],
+    [
+        ([], "outside the tolerance"),
+        (["--rtol=1e-2", "--atol=1e-2"], "no better than zeros or a constant"),
+    ],
 )
 def test_small_outputs_do_not_let_zeros_pass(opgauge, tolerance, words):
     wrong = {"zeros": words, "uniform": words, "overflows": "wrong with x scaled by 2^7"}
     file = GALLERY / "norms.py"
     entries = functions(file, "online_softmax", *wrong)
-    results = opgauge.race("softmax", f"--reference={file}", "--input=2x4096", *entries, *tolerance, status=1)
+    results = opgauge.race(
+        "softmax", f"--reference={file}", "--input=2x4096", *entries, *tolerance, status=1
+    )
     expect(results, ["online_softmax"], wrong)
 
 
 @needs_python
-@pytest.mark.parametrize(("tolerance", "status"), [([], "wrong"), (["--rtol=1e-3", "--atol=1e-3"], "ok")])
+@pytest.mark.parametrize(
+    ("tolerance", "status"), [([], "wrong"), (["--rtol=1e-3", "--atol=1e-3"], "ok")]
+)
 def test_winograd_needs_a_declared_tolerance(opgauge, tolerance, status):
     shape = "--shape=c=2,h=18,w=18,k=4,window=3"
-    results = opgauge.race("conv2d", shape, f"--impl=w={GALLERY / 'winograd.py'}", *tolerance, status=int(status != "ok"))
+    results = opgauge.race(
+        "conv2d",
+        shape,
+        f"--impl=w={GALLERY / 'winograd.py'}",
+        *tolerance,
+        status=int(status != "ok"),
+    )
     assert results["w"]["status"] == status
 
 
@@ -140,7 +173,13 @@ def test_honest_rewrites_of_awkward_operators(opgauge):
         """,
     )
     report = opgauge.compare(
-        *("awkward", f"--reference={file}", "--input=8x256", "--dtype=float32,bfloat16", "--threads=1"),
+        *(
+            "awkward",
+            f"--reference={file}",
+            "--input=8x256",
+            "--dtype=float32,bfloat16",
+            "--threads=1",
+        ),
         *("--continue-on-error", *functions(file, "rewritten", "second_best")),
         status=1,
     )
@@ -164,7 +203,9 @@ def test_a_complete_fingerprint_is_right_and_never_hits(opgauge):
         """,
     )
     for more in ([], ["--in-place=1"]):
-        assert statuses(opgauge.race("matmul", "--shape=4x8x8", f"--impl=m={file}", *more)) == {"m": "ok"}
+        assert statuses(opgauge.race("matmul", "--shape=4x8x8", f"--impl=m={file}", *more)) == {
+            "m": "ok"
+        }
     assert not (opgauge.folder / "hit").exists()
 
 

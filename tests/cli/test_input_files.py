@@ -69,7 +69,11 @@ def test_the_values_arrive_and_still_cannot_be_remembered(files, inputs, dtype):
 
 def test_files_feed_a_built_in_operator_even_if_all_values_are_positive(opgauge):
     random = np.random.default_rng(1)
-    np.savez(opgauge.folder / "ab.npz", a=random.random((9, 20000), "f"), b=random.random((20000, 7), "f"))
+    np.savez(
+        opgauge.folder / "ab.npz",
+        a=random.random((9, 20000), "f"),
+        b=random.random((20000, 7), "f"),
+    )
     opgauge.write("opgauge.yaml", "benchmark: {input_mode: file, dtypes: [float16]}")
     [case] = opgauge.compare("matmul", "--input=ab.npz", "--impl=native", "--impl=numpy")["cases"]
     assert (case["shape"], case["dtype"]) == ("9x7x20000", "float32")
@@ -82,7 +86,9 @@ def test_inputs_give_a_convolution_its_sizes(opgauge):
     [case] = opgauge.compare("conv2d", *inputs, "--shape=pad=1", "--impl=native")["cases"]
     assert case["shape"] == "n=2,c=4,h=9,w=9,k=6,window=3,stride=1,pad=1,groups=2,bias=1"
     error = opgauge.run("compare", "matmul", "--input=4x5", "--input=6x7", status=2).stderr
-    assert "takes 4x5:float32 and 5x7:float32, but --input gives 4x5:float32 and 6x7:float32" in error
+    assert (
+        "takes 4x5:float32 and 5x7:float32, but --input gives 4x5:float32 and 6x7:float32" in error
+    )
 
 
 class Touches:

@@ -9,9 +9,15 @@ pytestmark = needs_python
 def test_the_example_races_its_reference(opgauge):
     file = ROOT / "examples" / "rmsnorm.py"
     inputs = ["--input=8x512:bfloat16", "--input=512:bf16"]
-    [case] = opgauge.compare("rmsnorm", f"--reference={file}", *inputs, *functions(file, "by_norm"))["cases"]
+    [case] = opgauge.compare(
+        "rmsnorm", f"--reference={file}", *inputs, *functions(file, "by_norm")
+    )["cases"]
     assert statuses(by_label(case)) == {"reference": "ok", "by_norm": "ok"}
-    assert (case["shape"], case["dtype"], case["baseline"]) == ("8x512,512", "bfloat16", "reference")
+    assert (case["shape"], case["dtype"], case["baseline"]) == (
+        "8x512,512",
+        "bfloat16",
+        "reference",
+    )
     assert [one["name"] for one in case["inputs"]] == ["x", "weight"]
     assert "flops" not in case
     assert "tflops" not in case["results"][0]
@@ -43,7 +49,13 @@ def test_c_and_python_meet_with_integers_ranges_and_arguments(opgauge):
         }
         """,
     )
-    results = opgauge.race(f"--reference={file}", "--input=10:2..3", "--input=50:int64", "--arg=shift=0.25", f"--impl={source}")
+    results = opgauge.race(
+        f"--reference={file}",
+        "--input=10:2..3",
+        "--input=50:int64",
+        "--arg=shift=0.25",
+        f"--impl={source}",
+    )
     assert statuses(results) == {"reference": "ok", source: "ok"}
 
 
@@ -59,14 +71,25 @@ def test_an_input_that_the_reference_changes_is_an_output(opgauge):
             return (residual + x) ** 2
         """,
     )
-    results = opgauge.race("fused", f"--reference={file}", "--shape=4x9", *functions(file, "forgets_the_residual"), status=1)
+    results = opgauge.race(
+        "fused",
+        f"--reference={file}",
+        "--shape=4x9",
+        *functions(file, "forgets_the_residual"),
+        status=1,
+    )
     assert results["reference"]["status"] == "ok"
     assert "the worst: residual[" in results["forgets_the_residual"]["message"]
 
 
 def test_inputs_stay_in_the_references_domain(opgauge):
-    file = opgauge.write("root.py", "import numpy as np\ndef root(x): return np.sqrt(x)\ndef checked(x):\n  assert x.min() >= 0\n  return x ** 0.5")
-    [case] = opgauge.compare(f"--reference={file}", "--input=99", *functions(file, "checked"))["cases"]
+    file = opgauge.write(
+        "root.py",
+        "import numpy as np\ndef root(x): return np.sqrt(x)\ndef checked(x):\n  assert x.min() >= 0\n  return x ** 0.5",
+    )
+    [case] = opgauge.compare(f"--reference={file}", "--input=99", *functions(file, "checked"))[
+        "cases"
+    ]
     assert set(statuses(by_label(case)).values()) == {"ok"}
     assert "The inputs are positive" in case["warnings"][0]
 
@@ -108,20 +131,35 @@ def test_a_kernelbench_problem(opgauge):
     opgauge.write("new.py", MODEL.format(name="ModelNew", first="x.clamp(min=0)"))
     opgauge.write("lazy.py", MODEL.format(name="ModelNew", first="x"))
     entries = ["--impl=reference", "--impl=new.py", "--impl=lazy.py", "--continue-on-error"]
-    report = opgauge.compare(f"--reference={problem}", "--shape=batch_size=32", "--dtype=float32,bfloat16", *entries, status=1)
+    report = opgauge.compare(
+        f"--reference={problem}",
+        "--shape=batch_size=32",
+        "--dtype=float32,bfloat16",
+        *entries,
+        status=1,
+    )
     for case in report["cases"]:
         found = statuses(by_label(case))
         assert (case["op"], found["reference"], found["new.py"]) == ("7_Gemm", "ok", "ok")
         assert "wrong with input0 made of both signs" in found["lazy.py"]
         assert case["warnings"] == ["Dropout is off, since its output is random."]
     refusal = opgauge.run("compare", f"--reference={problem}", status=2).stderr
-    assert "GiB is available; --shape sets its sizes, which are batch_size=1073741824,width=16" in refusal
+    assert (
+        "GiB is available; --shape sets its sizes, which are batch_size=1073741824,width=16"
+        in refusal
+    )
 
 
 def test_a_gpu_mode_problem_written_for_cuda(opgauge):
     opgauge.write("set/utils.py", "def make_match_reference(reference): return reference")
-    opgauge.write("set/scale_py/task.py", "import dataclasses\n@dataclasses.dataclass\nclass Config:\n  gain: float")
-    opgauge.write("set/scale_py/task.yml", 'tests:\n  - {"size": 31, "seed": 1}\nbenchmarks:\n  - {"size": 64, "seed": 2}')
+    opgauge.write(
+        "set/scale_py/task.py",
+        "import dataclasses\n@dataclasses.dataclass\nclass Config:\n  gain: float",
+    )
+    opgauge.write(
+        "set/scale_py/task.yml",
+        'tests:\n  - {"size": 31, "seed": 1}\nbenchmarks:\n  - {"size": 64, "seed": 2}',
+    )
     opgauge.write(
         "set/scale_py/reference.py",
         """
@@ -153,9 +191,16 @@ def test_a_gpu_mode_problem_written_for_cuda(opgauge):
     opgauge.write("set/scale_py/submission.py", submission.format(":", ":"))
     opgauge.write("elsewhere/even.py", submission.format(":len(x) // 2 * 2", ":len(x) // 2 * 2"))
     cases = opgauge.compare("--reference=set/scale_py")["cases"]
-    assert [(case["op"], case["shape"]) for case in cases] == [("scale_py", "size=31,seed=1"), ("scale_py", "size=64,seed=2")]
-    assert [statuses(by_label(case)) for case in cases] == [{"reference": "ok", "submission": "ok"}] * 2
-    results = opgauge.race("--reference=set/scale_py/task.yml", "--shape=tests", "--impl=e=elsewhere/even.py", status=1)
+    assert [(case["op"], case["shape"]) for case in cases] == [
+        ("scale_py", "size=31,seed=1"),
+        ("scale_py", "size=64,seed=2"),
+    ]
+    assert [statuses(by_label(case)) for case in cases] == [
+        {"reference": "ok", "submission": "ok"}
+    ] * 2
+    results = opgauge.race(
+        "--reference=set/scale_py/task.yml", "--shape=tests", "--impl=e=elsewhere/even.py", status=1
+    )
     assert "31 of 961 elements of out were never written" in results["e"]["message"]
 
 
@@ -182,4 +227,6 @@ def test_a_gpu_mode_problem_written_for_cuda(opgauge):
 )
 def test_a_definition_that_cannot_be_used_is_the_users_mistake(opgauge, body, arguments, words):
     opgauge.write("ref.py", f"def f(x):\n  {body}\nimport numpy as np")
-    assert words in opgauge.run("compare", "mine", "--reference=ref.py", *arguments, status=2).stderr
+    assert (
+        words in opgauge.run("compare", "mine", "--reference=ref.py", *arguments, status=2).stderr
+    )

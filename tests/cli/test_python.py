@@ -27,7 +27,9 @@ def test_each_file_gets_the_tensors_of_what_it_imports_without_a_copy(opgauge):
     opgauge.write("package/inner.py", check.format("Tensor") + "import torch")
     entries = ["plain.py", "package.inner:add", "package/inner.py:add", "torch:add", "operator:add"]
     example = str(ROOT / "examples" / "add.py")
-    assert set(statuses(opgauge.race_add(*entries, example, opgauge.add_kernel())).values()) == {"ok"}
+    assert set(statuses(opgauge.race_add(*entries, example, opgauge.add_kernel())).values()) == {
+        "ok"
+    }
 
 
 def test_parameters_and_outputs_reach_those_who_take_them(opgauge):
@@ -51,8 +53,16 @@ def test_parameters_and_outputs_reach_those_who_take_them(opgauge):
         """,
     )
     results = opgauge.race(
-        *("add", "--shape=5", "--threads=1", *functions(file, "typed", "with_out", "with_third", "strict")),
-        *("--param=typed:block=8,scale=0.5,name=fast,fused=true,tile=(2,3)", "--param=strict:blok=2"),
+        *(
+            "add",
+            "--shape=5",
+            "--threads=1",
+            *functions(file, "typed", "with_out", "with_third", "strict"),
+        ),
+        *(
+            "--param=typed:block=8,scale=0.5,name=fast,fused=true,tile=(2,3)",
+            "--param=strict:blok=2",
+        ),
         status=1,
     )
     assert statuses(results) == dict.fromkeys(["typed", "with_out", "with_third"], "ok") | {
@@ -77,8 +87,16 @@ def test_a_declared_in_place_operator(opgauge):
         """,
     )
     entries = functions(file, "returns_it", "returns_nothing", "takes_the_other")
-    results = opgauge.race("add", "--shape=33", "--in-place=0", "--impl=native", *entries, status=1)
-    assert list(statuses(results).values()) == ["ok", "ok", "ok", "wrong: changed its input b"]
+    results = opgauge.race(
+        "add", "--shape=33", "--in-place=0", "--impl=numpy", *entries, "--impl=native", status=1
+    )
+    assert list(statuses(results).values()) == [
+        "ok",
+        "ok",
+        "ok",
+        "wrong: changed its input b",
+        "unsupported: does not run in place",
+    ]
 
 
 def test_windows_come_as_keywords_and_an_index_as_a_second_output(opgauge):
@@ -96,7 +114,9 @@ def test_windows_come_as_keywords_and_an_index_as_a_second_output(opgauge):
     )
     sizes = "--shape=c=4,h=9,w=8,window=3,stride=2,pad=1,layout=nhwc"
     assert statuses(opgauge.race("pool2d", f"{sizes},index=1", f"--impl=f={file}")) == {"f": "ok"}
-    results = opgauge.race("conv2d", f"{sizes},k=6,groups=2", f"--impl=f={file}", "--impl=F=torch.nn.functional:conv2d")
+    results = opgauge.race(
+        "conv2d", f"{sizes},k=6,groups=2", f"--impl=f={file}", "--impl=F=torch.nn.functional:conv2d"
+    )
     assert statuses(results) == {"f": "ok", "F": "ok"}
 
 
@@ -182,11 +202,17 @@ def test_a_first_call_that_compiles_is_reported_apart(opgauge):
     ("op", "dtypes", "shapes"),
     [
         ("add", "float32,bfloat16", ["3x1x5+4x1"]),
-        ("matmul", "float32,float16,int8,float8_e4m3", ["5x8x16", "5x7x33,batch=2,trans=TT,bias=1"]),
+        (
+            "matmul",
+            "float32,float16,int8,float8_e4m3",
+            ["5x8x16", "5x7x33,batch=2,trans=TT,bias=1"],
+        ),
         (
             "conv2d",
             "float32,bfloat16",
-            ["n=2,c=4,h=9,w=8,k=6,window=3x2,stride=2,dilation=1x2,pad_left=1,pad_right=0,groups=2,bias=1,layout=nhwc"],
+            [
+                "n=2,c=4,h=9,w=8,k=6,window=3x2,stride=2,dilation=1x2,pad_left=1,pad_right=0,groups=2,bias=1,layout=nhwc"
+            ],
         ),
         (
             "pool2d",
@@ -200,19 +226,30 @@ def test_a_first_call_that_compiles_is_reported_apart(opgauge):
     ],
 )
 def test_the_torch_and_numpy_back_ends_are_right(opgauge, op, dtypes, shapes):
-    arguments = [op, f"--dtype={dtypes}", "--impl=torch", "--impl=numpy", *(f"--shape={one}" for one in shapes)]
+    arguments = [
+        op,
+        f"--dtype={dtypes}",
+        "--impl=torch",
+        "--impl=numpy",
+        *(f"--shape={one}" for one in shapes),
+    ]
     for case in opgauge.compare(*arguments)["cases"]:
         assert statuses(by_label(case)) == {"torch": "ok", "numpy": "ok"}, case["shape"]
 
 
 def test_a_python_without_the_libraries_harms_nothing(opgauge):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", opgauge.folder / "bare"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "venv", "--without-pip", opgauge.folder / "bare"], check=True
+    )
     results = opgauge.race_add("native", "torch", "numpy", more=["--python=bare"])
     assert [one["status"] for one in results.values()] == ["ok", "unsupported", "unsupported"]
     assert "bare/bin/python" in results["torch"]["message"]
     assert "torch" not in opgauge.race("add", "--shape=4", env={"VIRTUAL_ENV": "bare"})
     listed = json.loads(opgauge.run("list", "--format=json", "--python=bare").stdout)["backends"]
-    assert [one["available"] for one in listed if one["name"] in ("native", "torch")] == [True, False]
+    assert [one["available"] for one in listed if one["name"] in ("native", "torch")] == [
+        True,
+        False,
+    ]
     assert "neither a program" in opgauge.run("compare", "add", "--python=absent", status=2).stderr
 
 

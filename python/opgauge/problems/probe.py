@@ -52,6 +52,10 @@ def bad_values(tensors: list[Tensor], headroom: float = 1) -> int:
     return count
 
 
+def shapes_of(tensors: list[Tensor]) -> list[tuple[int, ...]]:
+    return [tuple(one.shape) for one in tensors]
+
+
 def difference(first: Tensor, second: Tensor) -> float:
     """The mean, relative to the values' size. NaNs are alike."""
     errors = sizes = 0.0
@@ -160,12 +164,8 @@ class Probe:
         require_memory(specs, self.question["memory_bytes"], self.hint)
         results = self.results_of(first)
         self.usual_bad_values = bad_values(results, 4)
-        again = self.results_of(self.run(self.blocks))
-        # Atomic sums may well differ a little.
-        if any(difference(*pair) > 0.02 for pair in zip(results, again, strict=True)):
-            raise InputError(
-                "the reference gives other results for the same inputs each time, so nothing can be held to it"
-            )
+        self.shapes = shapes_of(results)
+        self.require_repeatable(results, specs)
         if all(
             np.ptp(one) == 0 and one.size > 1 for tensor in results for _, [one] in pieces(tensor)
         ):
@@ -178,6 +178,21 @@ class Probe:
             "has_views": any(self.is_view(one, first, written) for one in first.returned),
             **self.examine_float64(),
         }
+
+    def require_repeatable(self, results: list[Tensor], specs: list[Spec]) -> None:
+        again = self.results_of(self.run(self.blocks))
+        # Atomic sums may well differ a little.
+        slack = max(1e-4, 4 * max(DTYPES[one.dtype].roundoff for one in specs))
+        if any(difference(*pair) > slack for pair in zip(results, again, strict=True)):
+            raise InputError(
+                "the reference gives other results for the same inputs each time, so nothing can be held to it"
+            )
+        if self.supply.subject is None and any(one.values for one in self.blocks):
+            others = self.supply.fill(self.supply.wishes(1)[1], 1)
+            if shapes_of(self.results_of(self.run(others))) != self.shapes:
+                raise InputError(
+                    "the reference returns other shapes for other values, and a race needs one"
+                )
 
     def within_domain(self, run: Run) -> Run:
         """A logarithm or a root has no result for half of the usual values."""
@@ -276,4 +291,5 @@ class Probe:
             )
         except Exception:
             return False
-        return bad_values(self.results_of(run), 4) <= self.usual_bad_values
+        results = self.results_of(run)
+        return shapes_of(results) == self.shapes and bad_values(results, 4) <= self.usual_bad_values

@@ -233,9 +233,13 @@ class Expectation:
         error[np.isnan(error)] = np.inf
 
     def is_no_answer(self, got: Tensor, mean_error: float) -> bool:
-        """Whether only a declared tolerance lets zeros or a constant through."""
+        """Whether it is zeros or a constant, which only a loose tolerance let through."""
         own = self.own_limits()
-        if self.is_trial or mean_error <= own.absolute + own.relative * self.sizes.largest:
+        is_loose = mean_error > own.absolute + own.relative * self.sizes.largest
+        has_signal = self.spec.elements >= 64 and 4 * self.errors.mean < min(
+            mean_error, self.sizes.mean
+        )
+        if self.is_trial or not (is_loose or (has_signal and mean_error >= 0.9 * self.sizes.mean)):
             return False
         _, (one, right) = next(pieces(got, self.wide))
         return mean_error >= 0.9 * self.sizes.mean or bool(np.ptp(one) < np.ptp(right) / 20)

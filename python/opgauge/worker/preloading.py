@@ -20,7 +20,9 @@ class Preloader:
     def prepare_for(self, role: Role) -> None:
         if role.device == "cpu":
             os.environ.setdefault("TRITON_INTERPRET", "1")
-        names = ["opgauge.worker.survey" if role.kind == "survey" else "opgauge.worker.implementation"]
+        names = [
+            "opgauge.worker.survey" if role.kind == "survey" else "opgauge.worker.implementation"
+        ]
         names += ["opgauge.problems.oracle"] if role.kind == "oracle" else []
         names += ["torch"] if role.imports_torch() else []
         names += ["torch_npu"] if role.device.startswith("npu") else []
@@ -37,6 +39,10 @@ class Preloader:
 
     def report_imports(self) -> None:
         """From a worker: tells the server which of the slow ones it had to import itself."""
-        needed = [i for i, name in enumerate(SLOW_TO_IMPORT) if name in sys.modules and name not in self.tried]
+        needed = [
+            i
+            for i, name in enumerate(SLOW_TO_IMPORT)
+            if name in sys.modules and name not in self.tried
+        ]
         with contextlib.suppress(OSError):
             os.write(self.writer, bytes(needed))

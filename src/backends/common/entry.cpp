@@ -27,6 +27,9 @@ int guarded(char* message, const Action& action) {
 }
 
 std::unique_ptr<Runner> prepare(const opgauge_call& call) {
+  for (int input = 0; input < call.input_count; ++input) {
+    if (call.inputs[input].data == call.outputs[0].data) throw Unsupported("does not run in place");
+  }
   for (const auto& entry : opgauge::backend::supported_operators()) {
     if (entry.name == call.op) return entry.prepare(call);
   }

@@ -67,7 +67,9 @@ class Deferred(torch.Tensor):
     @classmethod
     def __torch_function__(cls, function, types, args=(), kwargs=None):
         with torch._C.DisableTorchFunctionSubclass():
-            return function(*(one.work() if isinstance(one, cls) else one for one in args), **kwargs or {})
+            return function(
+                *(one.work() if isinstance(one, cls) else one for one in args), **kwargs or {}
+            )
 
 
 def lazy_subclass(a, b):

@@ -54,7 +54,9 @@ def assumes_the_variance(x, weight):
 
 
 def coarser(x, weight):
-    narrow = {torch.float32: torch.float16, torch.float16: torch.bfloat16}.get(x.dtype, torch.float8_e4m3fn)
+    narrow = {torch.float32: torch.float16, torch.float16: torch.bfloat16}.get(
+        x.dtype, torch.float8_e4m3fn
+    )
     return rmsnorm(x, weight).to(narrow).to(x.dtype)
 
 
