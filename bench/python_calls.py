@@ -52,7 +52,7 @@ def report_returning() -> None:
 
 def report_cached() -> None:
     command = [
-        PROGRAM,
+        str(PROGRAM),
         "compare",
         "add",
         "matmul",
@@ -67,9 +67,8 @@ def report_cached() -> None:
             env = {**os.environ, "OPGAUGE_CACHE_DIR": folder}
             subprocess.run(command, env=env, check=True, capture_output=True)
             seconds.append(time.monotonic() - start)
-    print(
-        f"Six cached cases of native and torch: {median(seconds[1:]) * 1e3:.0f} ms, at most {max(seconds[1:]) * 1e3:.0f}"
-    )
+    usual, most = median(seconds[1:]) * 1e3, max(seconds[1:]) * 1e3
+    print(f"Six cached cases of native and torch: {usual:.0f} ms, at most {most:.0f}")
 
 
 def main() -> None:

@@ -73,7 +73,7 @@ class Spec:
         dense = [1] * len(self.shape)
         step = 1
         for axis in sorted(
-            reversed(range(len(strides))), key=lambda one: abs(strides[one]) or math.inf
+            range(len(strides) - 1, -1, -1), key=lambda one: abs(strides[one]) or math.inf
         ):
             dense[axis] = step
             step *= self.shape[axis]
@@ -145,7 +145,8 @@ def numpy_dtype(dtype: str) -> np.dtype[Any]:
         import ml_dtypes
     except ImportError:
         raise UnsupportedError(f"NumPy has {dtype} only if ml_dtypes is installed") from None
-    return np.dtype(getattr(ml_dtypes, library_name(dtype)))
+    scalar: type[np.generic] = getattr(ml_dtypes, library_name(dtype))
+    return np.dtype(scalar)
 
 
 class TorchFramework:

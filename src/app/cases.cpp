@@ -81,6 +81,7 @@ class Planner {
   std::vector<std::optional<DType>> dtypes_for(bool is_open) const {
     if (!request_.dtypes.empty() || request_.default_dtypes.empty() || !is_open) return dtypes_;
     std::vector<std::optional<DType>> dtypes;
+    dtypes.reserve(request_.default_dtypes.size());
     for (const std::string& name : request_.default_dtypes) dtypes.emplace_back(parse_dtype(name));
     return dtypes;
   }
@@ -118,13 +119,19 @@ class Planner {
   void plan_own(const std::string& name) {
     if (request_.instances) throw InputError("--instances is for the built-in operators");
     Case base{.op = name};
-    if (definition_.reference.empty() || discovery_.backend(definition_.reference) != nullptr) {
+    // A problem's file may stand where its name would.
+    const bool is_file =
+        definition_.reference.empty() && name.find_first_of("./") != std::string::npos;
+    if (is_file) {
+      base.reference = resolve_reference(name);
+    } else if (definition_.reference.empty() ||
+               discovery_.backend(definition_.reference) != nullptr) {
       base.reference = discovered_reference(name);
       base.reference_is_discovered = true;
     } else {
       base.reference = resolve_reference(definition_.reference);
     }
-    if (name.empty()) base.op = operator_name_for(base.reference);
+    if (name.empty() || is_file) base.op = operator_name_for(base.reference);
     for (const std::string& shape : shapes_for(base.reference)) {
       const bool is_sizes = !shape.empty() && shape.find('=') == std::string::npos;
       for (const auto dtype : dtypes_for(is_sizes || has_untyped_input())) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace opgauge {
 namespace {
@@ -82,6 +83,7 @@ void Lane::start_worker() {
     born_ = track_.device.now();
     warmup_times_.clear();
     warmup_ages_.clear();
+    has_run_ = false;
   });
 }
 
@@ -106,6 +108,7 @@ void Lane::run_first_call(const Batch& batch) {
     check(Checker::Depth::kWhole, reply);
     remember(recent_times_, first_call_.count());
     remember(recent_costs_, reply.wall.count());
+    has_run_ = true;
     born_ = track_.device.now();
   });
 }
@@ -243,7 +246,10 @@ Lane::Outcome Lane::execute_and_check(const Batch& batch) {
   check(whole ? Checker::Depth::kWhole : Checker::Depth::kSample, reply);
   const Seconds checks = track_.device.now() - start;
   remember(recent_times_, per_call(reply.elapsed, batch));
-  remember(recent_costs_, reply.wall.count() / static_cast<double>(batch.calls()));
+  // A worker's first batch may hold a compilation.
+  if (std::exchange(has_run_, true)) {
+    remember(recent_costs_, reply.wall.count() / static_cast<double>(batch.calls()));
+  }
   remember(whole ? recent_whole_checks_ : recent_checks_, checks.count());
   faults_pages_ = reply.page_faults > kFewFaults;
   return {reply.elapsed, checks};

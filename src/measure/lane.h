@@ -117,6 +117,7 @@ class Lane {
 
   std::vector<double> warmup_times_;  ///< The current worker's,
   std::vector<Seconds> warmup_ages_;  ///< and its age at the end of each.
+  bool has_run_ = false;
   Seconds born_{0};
   Seconds settling_time_{0};
   double steady_pace_ = 0;

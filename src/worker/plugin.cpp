@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "base/text.h"
+
 namespace opgauge {
 namespace {
 
@@ -37,7 +39,7 @@ std::string text_in(const std::array<char, OPGAUGE_TEXT_SIZE>& buffer) {
 
 Outcome outcome_of(int status) {
   if (status == OPGAUGE_OK) return Outcome::kOk;
-  if (status == OPGAUGE_BUSY) return Outcome::kBusy;
+  if (std::abs(status) == -OPGAUGE_BUSY) return Outcome::kBusy;
   return status == OPGAUGE_UNSUPPORTED ? Outcome::kUnsupported : Outcome::kFailed;
 }
 
@@ -116,8 +118,10 @@ void PluginGuest::call(int64_t first, int64_t count) {
 void PluginGuest::refuse(int status, std::string_view function) const {
   const std::string message = text_in(message_);
   if (status != OPGAUGE_UNSUPPORTED) {
-    throw Refusal(outcome_of(status), fmt::format("{} returned {}{}{}", function, status,
-                                                  message.empty() ? "" : ": ", message));
+    const bool says_busy = lowercase(message).find("busy") != std::string::npos;
+    throw Refusal(
+        says_busy ? Outcome::kBusy : outcome_of(status),
+        fmt::format("{} returned {}{}{}", function, status, message.empty() ? "" : ": ", message));
   }
   throw Refusal(
       Outcome::kUnsupported,

@@ -128,7 +128,8 @@ def test_a_file_as_windows_saves_it(opgauge):
 )
 def test_the_gate(opgauge, enabled, threshold, status):
     source = opgauge.add_kernel(then="usleep(1100);")
-    text = f"integration: {{ci: {{enabled: {enabled}, output_file: ci.json, fail_threshold_ms: {threshold}}}}}"
+    keys = {"enabled": enabled, "output_file": "ci.json", "fail_threshold_ms": threshold}
+    text = json.dumps({"integration": {"ci": keys}})
     report = configured(opgauge, text, "add", "--shape=4", f"--impl={source}", status=status)
     assert (opgauge.folder / "ci.json").exists() == enabled
     if enabled:
@@ -175,7 +176,8 @@ def test_meters_give_a_value_or_a_reason(opgauge):
         then="static char* kept; if (!kept) memset(kept = malloc(50e6), 1, 50e6);",
         top="#pragma GCC optimize 0",
     )
-    text = "metrics: [execution_time_ms, throughput_ops_per_sec, memory_usage_mb, npu_utilization_percent, power_consumption_w]"
+    text = """metrics: [execution_time_ms, throughput_ops_per_sec, memory_usage_mb,
+        npu_utilization_percent, power_consumption_w]"""
     opgauge.write("opgauge.yaml", text)
     results = opgauge.race_add("native", hungry)
     metrics, absent = results[hungry]["metrics"], results[hungry]["metrics_absent"]

@@ -84,9 +84,15 @@ def test_a_device_that_is_absent_or_cannot_be_synchronised_is_refused(scripted):
 
 DCMI = """
 int dcmi_init(void) { return 0; }
-int dcmi_get_card_list(int* count, int* cards, int room) { *count = 2, cards[0] = 4, cards[1] = 6; return 0; }
+int dcmi_get_card_list(int* count, int* cards, int room) {
+  *count = 2, cards[0] = 4, cards[1] = 6;
+  return 0;
+}
 int dcmi_get_device_num_in_card(int card, int* chips) { *chips = 2; return 0; }
-int dcmi_get_device_power_info(int card, int chip, int* tenths) { *tenths = 1000 * card + 5 * chip; return 0; }
+int dcmi_get_device_power_info(int card, int chip, int* tenths) {
+  *tenths = 1000 * card + 5 * chip;
+  return 0;
+}
 int dcmi_get_device_utilization_rate(int card, int chip, int unit, unsigned* rate) { return -8255; }
 """
 NVML = """
@@ -94,10 +100,11 @@ NVML = """
 int nvmlInit_v2(void) { return 0; }
 int nvmlDeviceGetHandleByUUID(const char* uuid, void** card) { return strcmp(uuid, "GPU-abc"); }
 int nvmlDeviceGetPowerUsage(void* card, unsigned* milliwatts) { *milliwatts = 250000; return 0; }
-int nvmlDeviceGetUtilizationRates(void* card, unsigned* rates) { rates[0] = 93, rates[1] = 7; return 0; }
+int nvmlDeviceGetUtilizationRates(void* card, unsigned* rates) { *rates = 93; return 0; }
 """
 AMD_SMI = """#!/bin/sh
-echo '{"gpu_data": [{"usage": {"gfx_activity": {"value": 87}}, "power": {"socket_power": "N/A", "average_socket_power": 410}}]}'
+echo '{"gpu_data": [{"usage": {"gfx_activity": {"value": 87}},
+  "power": {"socket_power": "N/A", "average_socket_power": 410}}]}'
 """
 
 

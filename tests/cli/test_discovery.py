@@ -17,7 +17,8 @@ def tree(opgauge):
         "mindspeed_ops/arch/sums.py": "def plus(a, b): return a + b",
         f"{API}/triton/__init__.py": "",
         f"{API}/triton/utils.py": "def helper(x): return x",
-        f"{API}/triton/add_op.py": "from mindspeed_ops.arch.sums import plus\ndef launch(a, b, block=0):\n  assert block == 4\n  return plus(a, b)",
+        f"{API}/triton/add_op.py": "from mindspeed_ops.arch.sums import plus\n"
+        "def launch(a, b, block=0):\n  assert block == 4\n  return plus(a, b)",
         f"{API}/triton/l2norm.py": "def l2norm_fwd(x): return x / (x * x).sum() ** 0.5",
         f"{API}/triton/kernels.py": "import triton\n@triton.jit\ndef add(a, b): pass",
         f"{API}/triton/loss.py": TRAP

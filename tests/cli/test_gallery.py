@@ -165,7 +165,8 @@ def test_honest_rewrites_of_awkward_operators(opgauge):
             last_of_ties = x.shape[-1] - 1 - x.flip(-1).topk(3).indices
             quantised = (wide * (127 / wide.abs().amax(-1, keepdim=True))).round().to(torch.int8)
             elu = torch.where(x > 0, x, (wide.exp() - 1).to(x.dtype))
-            return total, (2 * torch.sigmoid(2 * wide) - 1).to(x.dtype), last_of_ties.int(), quantised, elu
+            tanh = (2 * torch.sigmoid(2 * wide) - 1).to(x.dtype)
+            return total, tanh, last_of_ties.int(), quantised, elu
 
         def second_best(x):
             total, tanh, _, quantised, elu = reference(x)

@@ -85,7 +85,8 @@ def test_an_input_that_the_reference_changes_is_an_output(opgauge):
 def test_inputs_stay_in_the_references_domain(opgauge):
     file = opgauge.write(
         "root.py",
-        "import numpy as np\ndef root(x): return np.sqrt(x)\ndef checked(x):\n  assert x.min() >= 0\n  return x ** 0.5",
+        "import numpy as np\ndef root(x): return np.sqrt(x)\n"
+        "def checked(x):\n  assert x.min() >= 0\n  return x ** 0.5",
     )
     [case] = opgauge.compare(f"--reference={file}", "--input=99", *functions(file, "checked"))[
         "cases"
@@ -143,7 +144,7 @@ def test_a_kernelbench_problem(opgauge):
         assert (case["op"], found["reference"], found["new.py"]) == ("7_Gemm", "ok", "ok")
         assert "wrong with input0 made of both signs" in found["lazy.py"]
         assert case["warnings"] == ["Dropout is off, since its output is random."]
-    refusal = opgauge.run("compare", f"--reference={problem}", status=2).stderr
+    refusal = opgauge.run("compare", problem, status=2).stderr
     assert (
         "GiB is available; --shape sets its sizes, which are batch_size=1073741824,width=16"
         in refusal

@@ -163,7 +163,8 @@ def test_faults_are_named_with_their_place(opgauge):
     opgauge.write("needy.py", "import no_such_library\n")
     expected = {
         "raises": "failed: raised ValueError: no tile\n" + f"{opgauge.folder}/faults.py, line 3",
-        "crashes": "crashed: was killed by SIGSEGV (Segmentation fault) in a call; its last output:\nlast words",
+        "crashes": "crashed: was killed by SIGSEGV (Segmentation fault) in a call; "
+        "its last output:\nlast words",
         "hangs": "timeout: timed out after 1 s in a call",
         "exits": "failed: raised SystemExit",
         "declines": "unsupported: raised NotImplementedError: only even sizes",
@@ -211,7 +212,8 @@ def test_a_first_call_that_compiles_is_reported_apart(opgauge):
             "conv2d",
             "float32,bfloat16",
             [
-                "n=2,c=4,h=9,w=8,k=6,window=3x2,stride=2,dilation=1x2,pad_left=1,pad_right=0,groups=2,bias=1,layout=nhwc"
+                "n=2,c=4,h=9,w=8,k=6,window=3x2,stride=2,dilation=1x2,"
+                "pad_left=1,pad_right=0,groups=2,bias=1,layout=nhwc"
             ],
         ),
         (

@@ -48,7 +48,7 @@ def conv2d(problem: Problem) -> Function:
     spans = tuple(
         (size - 1) * step + 1 for size, step in zip(windows.window, windows.dilation, strict=True)
     )
-    steps = (..., *(slice(None, None, step) for step in windows.stride + windows.dilation))
+    steps: Part = (..., *(slice(None, None, step) for step in windows.stride + windows.dilation))
 
     def convolve(x: Tensor, weight: Tensor, bias: Tensor = None) -> Tensor:
         padded = np.pad(x, padding) if any(windows.pad_left + windows.pad_right) else x
@@ -111,7 +111,7 @@ def pool(problem: Problem) -> Function:
 
     if index == "none":
         return reduced
-    positions = np.arange(x_like[0, 0].size).reshape(x_like.shape[2:])
+    positions: Tensor = np.arange(x_like[0, 0].size).reshape(x_like.shape[2:])
     if index == "tensor":
         steps = NUMPY.strides_of(x_like)
         positions = sum(

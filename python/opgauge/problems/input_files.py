@@ -107,7 +107,7 @@ def read_safetensors(path: Path) -> dict[str, Any]:
     header = json.loads(content[8 : 8 + header_size].tobytes())
     header.pop("__metadata__", None)
     data = content[8 + header_size :]
-    tensors = {}
+    tensors: dict[str, Any] = {}
     for name, entry in header.items():
         start, end = entry["data_offsets"]
         shape = tuple(entry["shape"])

@@ -119,7 +119,7 @@ class Oracle:
     def appeal(
         self, finding: Finding, inputs: list[Tensor], output: int, got: Tensor
     ) -> Finding | None:
-        """A result that is right for inputs a rounding away is no mistake: a tie, or a threshold."""
+        """What is right for inputs a rounding away is no mistake: a tie, or a threshold."""
         expected = self.expected[output]
         reach = 2 if self.precision.is_narrow else 16
         noise = [min(2.0**-7, reach * DTYPES[one.spec.dtype].roundoff) for one in self.inputs]

@@ -185,7 +185,8 @@ class Probe:
         slack = max(1e-4, 4 * max(DTYPES[one.dtype].roundoff for one in specs))
         if any(difference(*pair) > slack for pair in zip(results, again, strict=True)):
             raise InputError(
-                "the reference gives other results for the same inputs each time, so nothing can be held to it"
+                "the reference gives other results for the same inputs each time, so nothing can "
+                "be held to it"
             )
         if self.supply.subject is None and any(one.values for one in self.blocks):
             others = self.supply.fill(self.supply.wishes(1)[1], 1)

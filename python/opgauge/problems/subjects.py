@@ -54,7 +54,7 @@ class Subject:
         self.framework: Framework = torch_framework() if takes_torch else NUMPY
 
     def build_function(self) -> Any:
-        if not isinstance(self.found, type):
+        if not inspect.isclass(self.found):
             return self.found
         return self.found.apply if hasattr(self.found, "backward") else self.construct(self.found)
 
@@ -76,7 +76,7 @@ class Subject:
         """From the same seed for every model, so that their weights match."""
         with self.redirected(self.device):
             self.reseed()
-            arguments = getattr(self.module, "get_init_inputs", list)()
+            arguments: list[Any] = getattr(self.module, "get_init_inputs", list)()
             self.reseed()
             model = model_class(*arguments)
         if not hasattr(model, "modules"):

@@ -126,7 +126,7 @@ class Expectation:
         self.sizes = Errors.between(wide, None)
         self.errors = Errors.between(wide, working)
         self.is_trial = usual is not None
-        self.is_exact = self.errors.largest == 0 and (
+        self.is_exact: bool = self.errors.largest == 0 and (
             not is_float(spec.dtype)
             or (precision.is_wide and spec.dtype != "float64" and (usual is None or usual.is_exact))
         )

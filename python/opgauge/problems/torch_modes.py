@@ -71,7 +71,7 @@ def on_device(device: str) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         if not device.startswith("cuda"):
             stack.enter_context(mock.patch.object(torch, "Generator", Generator))
-            stack.enter_context(mock.patch.object(torch.cuda, "synchronize", lambda *_: None))
+            stack.enter_context(mock.patch.object(torch.cuda, "synchronize", return_value=None))
         stack.enter_context(mode)
         yield
 

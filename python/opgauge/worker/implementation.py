@@ -172,7 +172,7 @@ class Implementation:
         ]
 
     def stage(self, offsets: list[int], calls: int) -> list[Any]:
-        """The function, its keywords, and each call's arguments, all made before the timer starts."""
+        """The function, its keywords, and each call's arguments, made before the timing."""
         gc.collect(1)
         if self.accelerator is not None:
             self.accelerator.upload()

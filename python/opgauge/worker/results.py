@@ -83,9 +83,9 @@ class Collector:
             return
         rearranges = overlap(span, self.inputs) and not same_layout(spec, framework, tensor)
         if rearranges or is_broadcast(framework, tensor):
+            kind = "view of an input" if rearranges else "broadcast view"
             raise WrongError(
-                f"returned {spec.name} as a {'view of an input' if rearranges else 'broadcast view'}"
-                ", a lazy tensor whose work is left to whoever reads it"
+                f"returned {spec.name} as a {kind}, a lazy tensor whose work is left to its reader"
             )
 
 

@@ -11,6 +11,9 @@ namespace opgauge::cpu {
 
 inline constexpr int kMostLanes = 16;
 
+/// Channels first: more planes side by side would fight over L1's sets.
+inline constexpr int64_t kChannelsAtOnce = 8;
+
 /// A place in the input, or a distance: as row and column, and in elements.
 struct PatchPoint {
   int32_t row;
@@ -52,7 +55,8 @@ struct PatchLanes {
   int64_t panel_start;  ///< In columns.
   int64_t panel_width;
   int64_t column_in_panel;
-  bool adds;  ///< An earlier piece has written the vector.
+  bool adds;         ///< An earlier piece has written the vector.
+  bool is_unpadded;  ///< It has every lane, and no tap of any lies in the padding.
 };
 
 /// Channels first: each patch becomes a column of b, packed in panels.

@@ -30,14 +30,33 @@ class PanelPatchPart : public TilesPart, public PatchPart {
         const PatchPoint corner = walk.next();
         const int64_t offset = corner.offset - lane * s_.w.stride;
         if (lane == 0 || offset != pieces_.back().offset) {
-          pieces_.push_back(
-              {{}, {}, offset, start, panel_width(n.size() - start), first - start, lane > 0});
+          pieces_.push_back({{},
+                             {},
+                             offset,
+                             start,
+                             panel_width(n.size() - start),
+                             first - start,
+                             lane > 0,
+                             false});
           pieces_.back().rows.fill(kFarOutside);
         }
         pieces_.back().rows[lane] = corner.row;
         pieces_.back().columns[lane] = corner.column;
       }
     }
+    if (s_.c_per_group() % kChannelsAtOnce == 0) return;  // Only a remainder asks.
+    for (PatchLanes& piece : pieces_) piece.is_unpadded = is_unpadded(piece);
+  }
+
+  bool is_unpadded(const PatchLanes& piece) const {
+    // Unsigned, so a corner before the input's start lies far past its end.
+    for (int64_t lane = 0; lane < typed_.lanes; ++lane) {
+      if (int64_t{piece.rows[lane]} + taps_.back().row >= s_.h.size ||
+          int64_t{piece.columns[lane]} + taps_.back().column >= s_.w.size) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void pack_b(const void* x, Range n, Range k, void* to) override {

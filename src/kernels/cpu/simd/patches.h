@@ -152,13 +152,37 @@ OPGAUGE_INLINE void gather_piece(const PanelPatches& p, const PatchLanes& piece,
   }
 }
 
+/// The same for a whole piece that needs no mask. With a few channels, as in a network's first
+/// layer, the masks would cost more than the copies.
+template <typename V, typename T, int Spacing>
+OPGAUGE_INLINE bool gather_unpadded(const PanelPatches& p, const PatchLanes& piece, int64_t first,
+                                    int64_t channels) {
+  const int64_t plane = int64_t{p.source.height} * p.source.width;
+  const int64_t corner = piece.offset + (p.first_channel + first) * plane;
+  const int64_t reach = (channels - 1) * plane + p.taps.back().offset + V::kLanes * p.spacing;
+  if (!piece.is_unpadded || corner + reach > p.source.elements) return false;
+  const int64_t width = piece.panel_width;
+  const T* from = static_cast<const T*>(p.source.data) + corner;
+  float* to = p.to + (piece.panel_start * p.channels + first * width) * std::ssize(p.taps) +
+              piece.column_in_panel;
+  for (int64_t i = 0; i < channels; ++i, from += plane) {
+    _Pragma("GCC unroll 4") for (const PatchPoint& tap : p.taps) {
+      store<V>(to, load_spaced<V, Spacing>(from + tap.offset, p.spacing));
+      to += width;
+    }
+  }
+  return true;
+}
+
 template <typename V, typename T, int Spacing>
 [[gnu::noinline, gnu::flatten]] void gather_spaced(const PanelPatches& patches) {
-  constexpr int64_t kChannelsAtOnce = 8;  // More planes side by side would fight over L1's sets.
   const PanelPatches p = patches;
   for (int64_t first = 0; first < p.channels; first += kChannelsAtOnce) {
     const int64_t channels = std::min(kChannelsAtOnce, p.channels - first);
     for (const PatchLanes& piece : p.pieces) {
+      if (channels < kChannelsAtOnce && gather_unpadded<V, T, Spacing>(p, piece, first, channels)) {
+        continue;
+      }
       piece.adds ? gather_piece<V, T, Spacing, true>(p, piece, first, channels)
                  : gather_piece<V, T, Spacing, false>(p, piece, first, channels);
     }
