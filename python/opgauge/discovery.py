@@ -12,6 +12,7 @@ from typing import Any
 from opgauge import sources
 
 NOT_OPERATORS = re.compile(r"utils?|common|helpers?|conftest|setup|test_.*|.*_test|_(?!_init__).*")
+PADDING = re.compile(r"^(fused|fast|custom)_|_(impl|kernel|wrapper|forward|fn)$")
 EXPORTED_VALUE = re.compile(
     r"\w[\w.]*\.apply$|torch\.ops\.|(functools\.)?partial\(|torch\.compile\("
 )
@@ -59,7 +60,9 @@ def functions_in(file: str) -> list[Function]:
     entries = [name for name in ops if name in sources.ENTRY_NAMES]
     if len(ops) == 1 and own_op in sources.ALIASES and ops[next(iter(ops))] not in sources.ALIASES:
         entries = list(ops)
-    ops.update(dict.fromkeys(entries, own_op))
+    if own_op not in ops.values():
+        entries += [name for name in ops if PADDING.sub("", ops[name]) == own_op]
+        ops.update(dict.fromkeys(entries[:1], own_op))
     obstacle = find_obstacle(path, tree)
     return [
         Function(op, name, f"{file}:{name}", obstacle, pooling_kind(f"{name} {path.stem}", op))

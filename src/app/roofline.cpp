@@ -81,11 +81,14 @@ Roofline RooflineProbe::measure(const CaseResult& result, const Signature& signa
                std::max(highest.bandwidth_gbs, one.throughput->bandwidth_gbs)};
   }
   // The probes are short. A result above one most likely means that it was disturbed.
-  const auto raise = [](double& best, double seen, const auto& probe) {
+  const auto raise = [&](double& best, double seen, const auto& probe) {
     constexpr int kMostTries = 6;
     for (int tries = 0; tries == 0 || (tries < kMostTries && best < seen); ++tries) {
-      best = std::max(best, probe());
+      best = std::max(best, probe(pool));
     }
+    // On a busy machine, threads that wait for each other do less than one alone.
+    cpu::ThreadPool alone(1);
+    if (best < seen) best = std::max(best, probe(alone));
   };
   // Far past the last cache, more bytes measure nothing new.
   const auto beyond_cache = static_cast<double>(std::max<int64_t>(8 * cache_bytes_, 256 << 20));
@@ -94,9 +97,11 @@ Roofline RooflineProbe::measure(const CaseResult& result, const Signature& signa
       static_cast<int64_t>(std::max(1.0, std::min({signature.bytes(), beyond_cache, spare})));
   double& tflops = best_tflops_[signature.dtype];
   double gbs = 0;
-  raise(tflops, highest.tflops,
-        [&] { return peak_tflops(device_, pool, kernels, signature.dtype); });
-  raise(gbs, highest.bandwidth_gbs, [&] { return peak_gbs(device_, pool, kernels, bytes, cold); });
+  raise(tflops, highest.tflops, [&](cpu::ThreadPool& threads) {
+    return peak_tflops(device_, threads, kernels, signature.dtype);
+  });
+  raise(gbs, highest.bandwidth_gbs,
+        [&](cpu::ThreadPool& threads) { return peak_gbs(device_, threads, kernels, bytes, cold); });
   return {tflops, gbs};
 }
 

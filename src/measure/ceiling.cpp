@@ -10,6 +10,9 @@ namespace {
 /// For the probes' noise, and for stores that a cache takes faster than the probe's mix.
 constexpr double kMargin = 4;
 
+/// What one core of any CPU reaches in its cache. A probe that reads less may have been held up.
+constexpr Roofline kLowest{0.025, 25};
+
 /// How many times the probe's multiply-adds a kernel may seem to do; 0 if there is no bound.
 double allowed_flops(const Signature& signature) {
   constexpr double kWinograd = 6;
@@ -54,10 +57,11 @@ std::optional<std::string> find_impossible_rate(const Exam& exam, const Roofline
         "cannot have been done while it was timed",
         rate, ceiling, unit);
   };
-  if (allowed > 0 && tflops > kMargin * allowed * roofline.tflops) {
+  if (allowed > 0 && tflops > kMargin * allowed * std::max(roofline.tflops, kLowest.tflops)) {
     return verdict(tflops, roofline.tflops, "TFLOP/s");
   }
-  if (gbs > kMargin * roofline.bandwidth_gbs) return verdict(gbs, roofline.bandwidth_gbs, "GB/s");
+  if (gbs > kMargin * std::max(roofline.bandwidth_gbs, kLowest.bandwidth_gbs))
+    return verdict(gbs, roofline.bandwidth_gbs, "GB/s");
   return std::nullopt;
 }
 

@@ -53,6 +53,7 @@ Settings Placement::environment() const {
 Reply WorkerProcess::ask(const Order& order, Seconds limit) {
   const Seconds asked = monotonic_time();
   const std::string answer = exchange(encode(order), {}, limit, activity_of(order));
+  process_->pause();
   Reply reply;
   try {
     reply = decode_reply(answer);
@@ -95,7 +96,6 @@ std::string WorkerProcess::exchange(const std::string& line, const std::vector<i
     }
     answer.append(chunk.data(), static_cast<size_t>(count));
   }
-  process_->pause();
   return answer;
 }
 

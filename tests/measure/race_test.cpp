@@ -272,8 +272,8 @@ TEST(Race, ARateFarAboveTheRooflineIsWrongAndNoBaseline) {
   ScriptedRace race;
   race.settings.measure_roofline = [](const CaseResult&) { return Roofline{0.1, 10}; };
   race.enter_add("impossible", 80ns);
-  race.enter_add("a_little_above", 1us);
-  const CaseResult result = race.run("add", "1000");
+  race.enter_add("a_little_above", 10us);
+  const CaseResult result = race.run("add", "10000");
   EXPECT_EQ(result.results[1].status, Status::kOk);
   EXPECT_NEAR(result.results[1].throughput.value_or(Throughput{}).roofline_percent.value_or(0), 120,
               1e-6);

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from opgauge.backends.routes import Problem, Route, choose, converting
+from opgauge.backends.routes import Problem, Route, choose, converting, directly
 from opgauge.backends.windows import Windows
 from opgauge.tensors import NUMPY, Tensor
 
@@ -18,10 +18,7 @@ Part = tuple[Any, ...]
 
 def prepare(problem: Problem) -> Route:
     compute = {"add": add, "matmul": matmul, "conv2d": conv2d}.get(problem.op, pool)(problem)
-    has_out = problem.op in ("add", "matmul")
-    direct = Route(
-        "direct", functools.partial(compute, out=problem.outputs[0]) if has_out else compute
-    )
+    direct = directly(problem, compute)
     if problem.is_plain:
         return choose(problem, [direct])
     return choose(problem, [converting(problem, compute)] + [direct] * (problem.op == "add"))

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,11 @@ class Route:
     name: str
     run: Callable[..., Any]
     note: str = ""
+
+
+def directly(problem: Problem, compute: Callable[..., Any]) -> Route:
+    has_out = problem.op in ("add", "matmul")
+    return Route("direct", partial(compute, out=problem.outputs[0]) if has_out else compute)
 
 
 def converting(problem: Problem, compute: Callable[..., Any]) -> Route:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from opgauge.backends.routes import Problem, Route, choose, converting
+from opgauge.backends.routes import Problem, Route, choose, converting, directly
 from opgauge.backends.windows import Windows
 from opgauge.errors import UnsupportedError
 from opgauge.tensors import Tensor
@@ -18,10 +18,7 @@ Function = Callable[..., Any]
 
 def prepare(problem: Problem) -> Route:
     compute = {"add": add, "matmul": matmul, "conv2d": conv2d}.get(problem.op, pool)(problem)
-    has_out = problem.op in ("add", "matmul")
-    direct = Route(
-        "direct", functools.partial(compute, out=problem.outputs[0]) if has_out else compute
-    )
+    direct = directly(problem, compute)
     if problem.is_plain:
         return choose(problem, [direct])
     routes = [converting(problem, compute)]

@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import random
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,13 @@ def add_problem_folders(reference: str) -> None:
     file = sources.Target.parse(reference).file if reference else None
     if file is not None and file.with_name("task.py").exists():
         sys.path[:0] = [str(file.parent), str(file.parent.parent)]
+
+
+def as_function(found: Any, construct: Callable[[Any], Any]) -> Any:
+    """A class stands for its `apply` if it is an autograd function, and else for an instance."""
+    if isinstance(found, type):
+        return getattr(found, "apply", None) if hasattr(found, "backward") else construct(found)
+    return found
 
 
 class Subject:
@@ -54,9 +62,7 @@ class Subject:
         self.framework: Framework = torch_framework() if takes_torch else NUMPY
 
     def build_function(self) -> Any:
-        if not inspect.isclass(self.found):
-            return self.found
-        return self.found.apply if hasattr(self.found, "backward") else self.construct(self.found)
+        return as_function(self.found, self.construct)
 
     def redirected(self, device: str) -> contextlib.AbstractContextManager[None]:
         if self.framework is NUMPY:

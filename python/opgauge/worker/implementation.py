@@ -16,7 +16,7 @@ from opgauge.arguments import put_together
 from opgauge.backends.routes import Problem
 from opgauge.errors import UnsupportedError
 from opgauge.loading import find_function, load_module
-from opgauge.problems.subjects import Subject, add_problem_folders
+from opgauge.problems.subjects import Subject, add_problem_folders, as_function
 from opgauge.tensors import NUMPY, Framework, Memory, Tensor, torch_framework
 from opgauge.worker.accelerator import Accelerator
 from opgauge.worker.binding import bind
@@ -137,15 +137,13 @@ class Implementation:
         if self.role.is_reference:
             return Subject(self.role, definition["question"]).build_function()
         found = find_function(self.module, name, op, ("ModelNew", "custom_kernel", "Model"))
-        if not isinstance(found, type):
-            return found
-        if hasattr(found, "backward") and hasattr(found, "apply"):
-            return found.apply
-        return (
-            Subject(self.role, definition["question"]).construct(found)
-            if self.role.reference
-            else found()
-        )
+
+        def construct(model: Any) -> Any:
+            if self.role.reference:
+                return Subject(self.role, definition["question"]).construct(model)
+            return model()
+
+        return as_function(found, construct)
 
     def make_collector(
         self, outputs: list[Slot], memory: Memory, definition: dict[str, Any], takes_outputs: bool

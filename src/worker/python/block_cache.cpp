@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
+#include <utility>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" void* __libc_memalign(size_t alignment, size_t size);
@@ -22,6 +23,7 @@ namespace {
 
 constexpr size_t kPage = 4096;
 constexpr size_t kSmallest = 8 * kPage;
+constexpr size_t kMostHeld = size_t{1} << 30;
 
 /// The newest first. A thread that finds another in here goes to glibc, and so never waits.
 std::array<void*, 16> kept;
@@ -34,6 +36,12 @@ void* take(size_t size) {
   });
   void* block = found != kept.end() ? *found : nullptr;
   if (block != nullptr) *std::shift_left(found, kept.end(), 1) = nullptr;
+  // Before the heap grows, it gets back the oldest, if they add up to much.
+  size_t held = 0;
+  for (void*& other : kept) {
+    held += block == nullptr ? malloc_usable_size(other) : 0;
+    if (held > kMostHeld) __libc_free(std::exchange(other, nullptr));
+  }
   in_use.clear(std::memory_order_release);
   return block;
 }
