@@ -91,18 +91,18 @@ void read_directories(Node node, Config& config) {
     config.request.discovery.directories.push_back({one.key, text(one)});
 }
 
+void add_shape(Node shape, Config& config) {
+  const Texts sizes = texts(shape);
+  if (sizes.empty()) throw InputError(fmt::format("the shape '{}' is empty", shape.key));
+  for (Node size : shape.children) read_integer(size.text, 1, std::numeric_limits<int64_t>::max());
+  config.testing.shapes.push_back(join(sizes, "x"));
+}
+
 void read_shapes(Node node, Config& config) {
-  const bool is_one_shape =
-      node.kind == Kind::kText || (node.kind == Kind::kList && !node.children.empty() &&
-                                   parse_integer(node.children.front().text));
-  for (Node shape : is_one_shape ? std::vector{node} : node.children) {
-    const Texts sizes = texts(shape);
-    for (const std::string& size : shape.kind == Kind::kText ? Texts{} : sizes) {
-      read_integer(size, 1, std::numeric_limits<int64_t>::max());
-    }
-    if (sizes.empty()) throw InputError(fmt::format("the shape '{}' is empty", shape.key));
-    config.testing.shapes.push_back(join(sizes, "x"));
-  }
+  const bool is_sizes = node.kind == Kind::kList && !node.children.empty() &&
+                        parse_integer(node.children.front().text);
+  if (node.kind == Kind::kText || is_sizes) return add_shape(node, config);
+  for (Node shape : node.children) add_shape(shape, config);
 }
 
 void read_gauges(Node node, Config& config) {

@@ -152,7 +152,7 @@ def test_a_kernelbench_problem(opgauge):
 
 
 def test_a_gpu_mode_problem_written_for_cuda(opgauge):
-    opgauge.write("set/utils.py", "def make_match_reference(reference): return reference")
+    opgauge.write("set/utils.py", "def make_match_reference(reference, rtol): return reference")
     opgauge.write(
         "set/scale_py/task.py",
         "import dataclasses\n@dataclasses.dataclass\nclass Config:\n  gain: float",
@@ -178,7 +178,7 @@ def test_a_gpu_mode_problem_written_for_cuda(opgauge):
             x = torch.randn(size, size, device="cuda", dtype=torch.float16, generator=generator)
             return x, {"w": torch.randn(size).half().cuda()}, Config(2.0), torch.empty_like(x)
 
-        check_implementation = make_match_reference(ref_kernel)
+        check_implementation = make_match_reference(ref_kernel, rtol=2e-2)
         """,
     )
     submission = """
@@ -199,6 +199,7 @@ def test_a_gpu_mode_problem_written_for_cuda(opgauge):
     assert [statuses(by_label(case)) for case in cases] == [
         {"reference": "ok", "submission": "ok"}
     ] * 2
+    assert cases[0]["warnings"] == ["The problem's own check is that of --rtol 2e-2."]
     results = opgauge.race(
         "--reference=set/scale_py/task.yml", "--shape=tests", "--impl=e=elsewhere/even.py", status=1
     )

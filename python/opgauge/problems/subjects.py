@@ -3,8 +3,10 @@
 import contextlib
 import inspect
 import random
+import re
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,13 @@ def add_problem_folders(reference: str) -> None:
     file = sources.Target.parse(reference).file if reference else None
     if file is not None and file.with_name("task.py").exists():
         sys.path[:0] = [str(file.parent), str(file.parent.parent)]
+
+
+def own_tolerance(file: Path) -> list[str]:
+    """A problem may mean to allow lower precision, but only the user can declare that."""
+    given = dict(re.findall(r"\b([ra]tol)\s*=\s*(\d[\d.e-]*)", file.read_text(errors="replace")))
+    options = " ".join(f"--{name} {value}" for name, value in given.items())
+    return [f"The problem's own check is that of {options}."] if given else []
 
 
 def as_function(found: Any, construct: Callable[[Any], Any]) -> Any:
@@ -50,6 +59,8 @@ class Subject:
         if self.sizes and not (self.is_gpu_mode or self.is_kernelbench):
             raise InputError("--shape NAME=VALUE is for a problem file; a function takes --input")
         add_problem_folders(role.reference)
+        if self.is_gpu_mode and target.file is not None:
+            self.notes += own_tolerance(target.file)
         self.module = load_module(target, None if self.is_gpu_mode else self.sizes)
         first_choices = ("Model", "ref_kernel", "reference", "ref_program", "ref")
         self.found = find_function(self.module, target.function, question["op"], first_choices)

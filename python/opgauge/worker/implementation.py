@@ -3,7 +3,6 @@
 import gc
 import inspect
 import json
-import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -195,7 +194,10 @@ class Implementation:
         if self.collector is None:
             return "", 0
         notes = [f"turns on {path}" for path in switched_on(self.role.device)]
-        if "triton" in self.imported_packages() and os.environ.get("TRITON_INTERPRET") == "1":
+        builder = getattr(
+            sys.modules.get("triton.runtime.interpreter"), "interpreter_builder", None
+        )
+        if getattr(builder, "grid_dim", None):  # Set by a launch.
             notes.append("runs in Triton's interpreter, whose time says nothing of a GPU's")
         peak = host_bytes if self.accelerator is None else self.accelerator.peak_bytes()
         return "; ".join(notes), peak - self.collector.copied_bytes

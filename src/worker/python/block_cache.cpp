@@ -35,7 +35,7 @@ void* take(size_t size) {
     return malloc_usable_size(block) - size < kPage;  // One that is too small wraps round.
   });
   void* block = found != kept.end() ? *found : nullptr;
-  if (block != nullptr) *std::shift_left(found, kept.end(), 1) = nullptr;
+  if (block != nullptr) *std::ranges::copy(found + 1, kept.end(), found).out = nullptr;
   // Before the heap grows, it gets back the oldest, if they add up to much.
   size_t held = 0;
   for (void*& other : kept) {
@@ -50,7 +50,7 @@ void* take(size_t size) {
 void* keep(void* block) {
   if (in_use.test_and_set(std::memory_order_acquire)) return block;
   void* oldest = kept.back();
-  std::shift_right(kept.begin(), kept.end(), 1);
+  std::ranges::copy_backward(kept.begin(), kept.end() - 1, kept.end());
   kept.front() = block;
   in_use.clear(std::memory_order_release);
   return oldest;
