@@ -75,8 +75,8 @@ const std::vector<Discovery::Function>& Discovery::functions() {
   for (Backend& backend : backends_) {
     if (backend.files.empty()) continue;
     try {
-      const Json found = Json::parse(python_.ask({}, as_line({{"discover", backend.files}}),
-                                                 Seconds(600), [](const auto&) {}));
+      const Json found = Json::parse(
+          python_.ask({}, as_line({{"discover", backend.files}}), Seconds(600), ignore_files));
       backend.problems = found.at("problems");
       for (const Json& one : found.at("functions")) {
         functions.push_back({one.at("op"), backend.name, one.at("name"), one.at("target"),

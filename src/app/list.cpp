@@ -58,7 +58,7 @@ Catalog list_catalog(const CompareRequest& request) {
   const Placement placement{.cpus = allowed_cpus()};
   Python python(request, placement);
   Discovery discovery(request.discovery, python);
-  const Loader loader{request, placement, python, [](const auto&) {}};
+  const Loader loader{request, placement, python, ignore_files};
   for (const std::string& name : builtin_backends()) {
     catalog.backends.push_back(builtin_backend(name, loader));
   }

@@ -25,7 +25,7 @@ std::vector<Option> config_options(Config& config, const std::function<void()>& 
   const auto load = [&config, on_load](const std::string& file) {
     config = load_config(file);
     try {
-      on_load();
+      if (on_load) on_load();
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}, {}", file, error.what()));
     }

@@ -7,6 +7,6 @@ namespace opgauge::cli {
 
 /// --config, --python and --discover. They go before a command's own options, which so override the
 /// file. `on_load` is called once a file is read.
-std::vector<Option> config_options(Config& config, const std::function<void()>& on_load = [] {});
+std::vector<Option> config_options(Config& config, const std::function<void()>& on_load = {});
 
 }  // namespace opgauge::cli

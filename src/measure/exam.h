@@ -38,7 +38,7 @@ struct Exam {
   /// The judge. Without one, the oracle is: a worker that runs the user's reference.
   std::shared_ptr<const Problem> problem;
   WorkerStarter start_oracle;
-  FileSink on_files = [](const std::vector<std::string>&) {};
+  FileSink on_files = ignore_files;
   std::string definition;         ///< For Python's workers.
   bool values_are_given = false;  ///< By the oracle, from files or a problem's own generator.
   bool outputs_may_be_views = false;

@@ -27,6 +27,7 @@ using WorkerStarter = std::function<std::unique_ptr<Worker>(const SharedMemory&)
 
 /// Told of files that a result depends on.
 using FileSink = std::function<void(const std::vector<std::string>&)>;
+inline void ignore_files(const std::vector<std::string>& /*files*/) {}
 
 /// An implementation in a race.
 struct Contender {
@@ -39,7 +40,7 @@ struct Contender {
   /// An output that it computes only in a form of its own. No plugin can claim this for itself.
   std::string opaque_output;
 
-  FileSink on_files = [](const std::vector<std::string>&) {};
+  FileSink on_files = ignore_files;
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.

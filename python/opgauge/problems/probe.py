@@ -1,28 +1,23 @@
 """Runs a definition on trial, to learn its tensors and how it can be checked."""
 
 import contextlib
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
-
-import numpy as np
 
 from opgauge.arguments import positional_names
 from opgauge.errors import InputError, describe
+from opgauge.problems.outputs import has_views, outputs_of, written_inputs
+from opgauge.problems.pieces import bad_values, difference, is_flat, shapes_of
 from opgauge.problems.reference import Reference, Run
 from opgauge.problems.subjects import Subject
 from opgauge.problems.supply import Block, Supply, require_memory
-from opgauge.problems.tolerance import pieces
 from opgauge.problems.trials import Character, Variations, rules_for, trials_for
 from opgauge.tensors import (
     DTYPES,
     NUMPY,
     Spec,
     Tensor,
-    framework_of,
-    is_broadcast,
     is_float,
-    overlap,
-    span_of,
 )
 from opgauge.worker.roles import Role
 
@@ -39,33 +34,6 @@ def open_definition(role: Role, question: dict[str, Any]) -> tuple[Supply, Refer
     names = [one for one in positional_names(reference.function) if one not in reference.keywords]
     required = [one for one in positional_names(reference.function, True) if one in names]
     return Supply(question, subject, names, len(required)), reference
-
-
-def bad_values(tensors: list[Tensor], headroom: float = 1) -> int:
-    """How many are not finite, or within `headroom` of overflowing."""
-    count = 0
-    for tensor in tensors:
-        limit = DTYPES[(framework_of(tensor) or NUMPY).dtype_of(tensor)].largest / headroom
-        count += sum(
-            int((~(np.abs(one) <= min(limit, 1e308))).sum()) for _, [one] in pieces(tensor)
-        )
-    return count
-
-
-def shapes_of(tensors: list[Tensor]) -> list[tuple[int, ...]]:
-    return [tuple(one.shape) for one in tensors]
-
-
-def difference(first: Tensor, second: Tensor) -> float:
-    """The mean, relative to the values' size. NaNs are alike."""
-    errors = sizes = 0.0
-    for _, (one, other) in pieces(first, second):
-        unlike = (one != other) & ~(np.isnan(one) & np.isnan(other))
-        errors += float(
-            np.nan_to_num(np.abs(one[unlike] - other[unlike]), nan=1e30, posinf=1e30).sum()
-        )
-        sizes += float(np.abs(one[np.isfinite(one)]).sum())
-    return errors / max(sizes, 1e-300)
 
 
 class Probe:
@@ -103,22 +71,22 @@ class Probe:
             self.warnings.append(
                 "The inputs cannot vary, so a remembered result would go unnoticed."
             )
-        is_gpu_mode = self.reference is not None and self.reference.subject.is_gpu_mode
-        inputs = [
-            {
-                "spec": asdict(block.spec),
-                "values": block.values,
-                "rolls": rolls,
-                "scales": scales,
-                "writable": i in found.get("written", ())
-                or one.is_buffer
-                or (is_gpu_mode and one.is_zero),
-            }
-            for i, (block, one, (rolls, scales)) in enumerate(
-                zip(self.blocks, characters, rules, strict=True)
+        # GPU MODE passes zeros, too, as a place for a result.
+        takes_zeros = self.reference is not None and self.reference.subject.is_gpu_mode
+        inputs = []
+        for i, (block, character) in enumerate(zip(self.blocks, characters, strict=True)):
+            is_place = character.is_buffer or (takes_zeros and character.is_zero)
+            inputs.append(
+                {
+                    "spec": asdict(block.spec),
+                    "values": block.values,
+                    "rolls": rules[i][0],
+                    "scales": rules[i][1],
+                    "writable": is_place or i in found.get("written", ()),
+                }
             )
-        ]
         specs = [block.spec for block in self.blocks]
+        shapes = ["x".join(map(str, spec.shape)) or "1" for spec in specs]
         trials = trials_for(self.blocks, characters, self.works) if self.reference else ()
         return found | {
             "question": self.question,
@@ -127,8 +95,7 @@ class Probe:
             "float_values": self.supply.float_values,
             "is_given": self.supply.is_given,
             "trials": [{"name": name, "variations": changes} for name, changes in trials],
-            "shape": ",".join("x".join(map(str, spec.shape)) or "1" for spec in specs[:8])
-            + ",…" * (len(specs) > 8),
+            "shape": ",".join(shapes if len(shapes) <= 8 else [*shapes[:8], "…"]),
             "dtype": next((spec for spec in specs if is_float(spec.dtype)), specs[0]).dtype,
             "needs_torch": self.needs_torch(),
             "warnings": self.warnings,
@@ -145,37 +112,24 @@ class Probe:
         return self.reference.run([one.view(self.reference.framework) for one in blocks], **options)
 
     def examine_reference(self, reference: Reference) -> dict[str, Any]:
-        first = self.run(self.blocks)
-        for tensor in first.returned:
-            if (dtype := (framework_of(tensor) or NUMPY).dtype_of(tensor)) not in DTYPES:
-                raise InputError(
-                    f"the reference returns {dtype}, and opgauge takes {', '.join(DTYPES)}"
-                )
-        first = self.within_domain(first)
-        originals = [one.view(reference.framework) for one in self.blocks]
-        written = [
-            i
-            for i, pair in enumerate(zip(originals, first.inputs, strict=True))
-            if difference(*pair) > 0
-        ]
-        outputs = self.outputs_of(first, written)
-        self.unreturned = [one["replaces"] for one in outputs[len(first.returned) :]]
-        specs = [one.spec for one in self.blocks] + [Spec.from_json(one["spec"]) for one in outputs]
+        first = self.within_domain(self.run(self.blocks))
+        written = written_inputs(first, self.blocks)
+        outputs = outputs_of(first, self.blocks, written, reference.subject.is_gpu_mode)
+        self.unreturned = [i for _, i in outputs[len(first.returned) :] if i is not None]
+        specs = [one.spec for one in self.blocks] + [spec for spec, _ in outputs]
         require_memory(specs, self.question["memory_bytes"], self.hint)
         results = self.results_of(first)
         self.usual_bad_values = bad_values(results, 4)
         self.shapes = shapes_of(results)
         self.require_repeatable(results, specs)
-        if all(
-            np.ptp(one) == 0 and one.size > 1 for tensor in results for _, [one] in pieces(tensor)
-        ):
+        if all(map(is_flat, results)):
             self.warnings.append("The reference's output is flat, so the check proves little.")
         return {
-            "outputs": outputs,
+            "outputs": [{"spec": asdict(spec), "replaces": i} for spec, i in outputs],
             "returned": len(first.returned),
             "unreturned": self.unreturned,
             "written": written,
-            "has_views": any(self.is_view(one, first, written) for one in first.returned),
+            "has_views": has_views(first, written),
             **self.examine_float64(),
         }
 
@@ -216,61 +170,12 @@ class Probe:
     def results_of(self, run: Run) -> list[Tensor]:
         return run.returned + [run.inputs[i] for i in self.unreturned]
 
-    def outputs_of(self, run: Run, written: list[int]) -> list[dict[str, Any]]:
-        """What it returns, and then the inputs that it changed without returning them."""
-        outputs: list[dict[str, Any]] = []
-        for position, tensor in enumerate(run.returned):
-            name = "out" if len(run.returned) == 1 else f"out{position}"
-            spec = Spec.row_major(
-                name, (framework_of(tensor) or NUMPY).dtype_of(tensor), tuple(tensor.shape)
-            )
-            taken = [one["replaces"] for one in outputs]
-            replaces = next(
-                (i for i in written if run.inputs[i] is tensor and i not in taken), None
-            )
-            outputs.append(
-                {
-                    "spec": asdict(
-                        spec if replaces is None else replace(self.blocks[replaces].spec, name=name)
-                    ),
-                    "replaces": replaces,
-                }
-            )
-        is_scratch = (
-            bool(outputs) and self.reference is not None and self.reference.subject.is_gpu_mode
-        )
-        taken = [one["replaces"] for one in outputs]
-        outputs += [
-            {"spec": asdict(self.blocks[i].spec), "replaces": i}
-            for i in written
-            if i not in taken and not is_scratch
-        ]
-        if not outputs:
-            raise InputError("the reference returns nothing, and changes no input")
-        return outputs
-
-    def is_view(self, tensor: Tensor, run: Run, written: list[int]) -> bool:
-        framework = framework_of(tensor) or NUMPY
-        spans = (
-            span_of(framework_of(one) or NUMPY, one)
-            for i, one in enumerate(run.inputs)
-            if i not in written
-        )
-        return is_broadcast(framework, tensor) or any(
-            overlap(span_of(framework, tensor), one) for one in spans
-        )
-
     def examine_float64(self) -> dict[str, bool]:
         """Whether it runs in float64 at all, and whether it then keeps that precision."""
+        noise = [2.0**-40 * is_float(one.spec.dtype) for one in self.blocks]
         try:
             wide = self.results_of(self.run(self.blocks, wide=True))
-            nudged = self.results_of(
-                self.run(
-                    self.blocks,
-                    wide=True,
-                    noise=[2.0**-40 * is_float(one.spec.dtype) for one in self.blocks],
-                )
-            )
+            nudged = self.results_of(self.run(self.blocks, wide=True, noise=noise))
         except Exception as error:
             cause = describe(error).splitlines()[0]
             self.warnings.append(
@@ -283,14 +188,9 @@ class Probe:
     def works(self, variations: Variations) -> bool:
         if self.reference is None:
             return True
+        varied = [one.varied(*change) for one, change in zip(self.blocks, variations, strict=True)]
         try:
-            run = self.run(
-                [
-                    block.varied(*change)
-                    for block, change in zip(self.blocks, variations, strict=True)
-                ]
-            )
+            results = self.results_of(self.run(varied))
         except Exception:
             return False
-        results = self.results_of(run)
         return shapes_of(results) == self.shapes and bad_values(results, 4) <= self.usual_bad_values

@@ -11,13 +11,22 @@ import numpy as np
 from opgauge.arguments import put_together, typed
 from opgauge.errors import InputError
 from opgauge.problems.subjects import Subject
-from opgauge.tensors import NUMPY, Tensor, framework_of, is_float, leaves_of
+from opgauge.tensors import DTYPES, NUMPY, Tensor, framework_of, is_float, leaves_of
 
 
 @dataclass
 class Run:
     returned: list[Tensor]
     inputs: list[Tensor]  # As the reference left them.
+
+
+def require_checkable(result: Any) -> None:
+    framework = framework_of(result)
+    if framework is None or 0 in result.shape:
+        kind = "an empty tensor" if framework else f"a {type(result).__name__}"
+        raise InputError(f"the reference returns {kind}, which cannot be checked")
+    if (dtype := framework.dtype_of(result)) not in DTYPES:
+        raise InputError(f"the reference returns {dtype}, and opgauge takes {', '.join(DTYPES)}")
 
 
 class Reference:
@@ -63,7 +72,5 @@ class Reference:
                 stack.enter_context(in_float64())
             returned = leaves_of(function(*put_together(self.template, copies), **self.keywords))
         for leaf in returned:
-            if framework_of(leaf) is None or 0 in leaf.shape:
-                kind = "an empty tensor" if framework_of(leaf) else f"a {type(leaf).__name__}"
-                raise InputError(f"the reference returns {kind}, which cannot be checked")
+            require_checkable(leaf)
         return Run(returned, copies)

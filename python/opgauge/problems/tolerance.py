@@ -1,36 +1,16 @@
 """How far an output may lie from the reference's in float64; docs/checking.md has the reasons."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from opgauge.problems.pieces import Numbers, distance, pieces
 from opgauge.tensors import DTYPES, NUMPY, Spec, Tensor, framework_of, is_float
-
-PIECE = 1 << 16
-Numbers = NDArray[Any]
 
 # As in Discrepancy::Kind.
 ELEMENTS, AVERAGE, FLAT = range(3)
-
-
-def pieces(*tensors: Tensor) -> Iterator[tuple[slice, list[Numbers]]]:
-    """Their values in row-major order, a piece at a time, so that no copy is ever whole."""
-    flat = [(framework_of(one) or NUMPY, one.reshape(-1)) for one in tensors]
-    for start in range(0, flat[0][1].shape[0], PIECE):
-        part = slice(start, start + PIECE)
-        yield part, [framework.numbers(one[part]) for framework, one in flat]
-
-
-def distance(first: Numbers, second: Numbers) -> Numbers:
-    if (
-        first.dtype.kind == second.dtype.kind == "i"
-    ):  # Large ones differ even if float64 cannot tell.
-        return np.asarray(np.maximum(np.abs(first.astype(np.float64) - second), first != second))
-    return np.asarray(np.abs(first - second))
 
 
 @dataclass(frozen=True)
