@@ -56,6 +56,7 @@ def report_cached() -> None:
         "compare",
         "add",
         "matmul",
+        "--cache",
         "--max-time=0.01",
         "--impl=native",
         "--impl=torch",

@@ -98,7 +98,8 @@ lacks_python_for() {
   local names='\.py(:| )|[ =](torch|numpy) |--impl[ =][^ ]*:|--(reference|config|discover|device)|\.(np[yz]|pth?|safetensors)'
   [[ -z ${VIRTUAL_ENV:-}${CONDA_PREFIX:-} && " $* " != *" --python"* ]] || return 1
   [[ " $* " =~ $names || (${1:-} == compare && -d mindspeed_ops) ]] || return 1
-  ! python3 -c 'from importlib.util import find_spec as f; exit(not (f("torch") and f("numpy")))' 2>/dev/null
+  [[ -f $BUILD/venv/requirements-python.txt ]] || ! python3 -c 'from importlib.util import find_spec as find
+exit(not (find("torch") and find("numpy")))' 2>/dev/null
 }
 
 # Holds the build folder until the calling shell ends, so that two runs do not build at once.

@@ -31,9 +31,11 @@ configure_file(../include/opgauge/plugin.h ${OPGAUGE_SUPPORT_DIR}/include/opgaug
 configure_file(${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h ${OPGAUGE_SUPPORT_DIR}/include/dlpack/dlpack.h
                COPYONLY)
 
-file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/python/*.py)
+# A new file changes its folder. CONFIGURE_DEPENDS would leave work to do in every build.
+file(GLOB_RECURSE python_files RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/python/*.py)
 foreach(file IN LISTS python_files)
+  cmake_path(GET file PARENT_PATH folder)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder})
   add_custom_command(OUTPUT ${OPGAUGE_SUPPORT_DIR}/${file} DEPENDS ${PROJECT_SOURCE_DIR}/${file}
     COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/${file} ${OPGAUGE_SUPPORT_DIR}/${file})
 endforeach()

@@ -110,6 +110,7 @@ Config load_config(const fs::path& file) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}, {}", file.string(), error.what()));
   }
+  config.request.cache.enabled = config.cache_enabled.value_or(config.request.cache.enabled);
   look_beside(file, config.request.discovery);
   return config;
 }

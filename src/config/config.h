@@ -17,6 +17,7 @@ inline constexpr const char* kConfigName = "opgauge.yaml";
 struct Config {
   CompareRequest request;
   LogLevel log_level = LogLevel::kWarning;
+  std::optional<bool> cache_enabled;  ///< If the file does not say, its other cache keys do.
 
   /// What `compare` runs when it is given no operator.
   struct Testing {

@@ -164,12 +164,16 @@ const auto kKeys = std::to_array<ConfigKey>({
      [](Node n, Config& c) { c.request.retries.delay = Seconds(read_number(text(n), 0, kYear)); }},
 
     {"cache.enabled", "Reuse a case when nothing that it depends on has changed.", "true",
-     [](Node n, Config& c) { c.request.cache.enabled = flag(n); }},
+     [](Node n, Config& c) { c.cache_enabled = flag(n); }},
     {"cache.directory", "By default, opgauge's folder under ~/.cache.", "#./.opgauge-cache",
-     [](Node n, Config& c) { c.request.cache.directory = text(n); }},
+     [](Node n, Config& c) {
+       c.request.cache.directory = text(n);
+       c.request.cache.enabled = true;
+     }},
     {"cache.expiration", "Seconds after which a case is measured again.", "3600",
      [](Node n, Config& c) {
        c.request.cache.expiration = Seconds(read_number(text(n), 0, 100 * kYear));
+       c.request.cache.enabled = true;
      }},
 
     {"advanced.benchmark_mode",

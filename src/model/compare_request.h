@@ -80,7 +80,7 @@ struct RetryOptions {
 };
 
 struct CacheOptions {
-  bool enabled = true;
+  bool enabled = false;
   std::string directory;  ///< Empty: the user's cache folder.
   Seconds expiration{3600};
 };

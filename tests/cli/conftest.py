@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -119,3 +120,11 @@ class Opgauge:
 @pytest.fixture
 def opgauge(tmp_path):
     return Opgauge(tmp_path)
+
+
+@pytest.fixture
+def without_python(opgauge):
+    """An environment whose interpreter does not work."""
+    (opgauge.folder / "broken/bin").mkdir(parents=True)
+    (opgauge.folder / "broken/bin/python").symlink_to(shutil.which("false"))
+    opgauge.env["VIRTUAL_ENV"] = str(opgauge.folder / "broken")

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from conftest import not_under_sanitizers
 
+pytestmark = pytest.mark.usefixtures("without_python")
+
 ALL_TYPES = "--dtype=float32,float16,bfloat16"
 
 

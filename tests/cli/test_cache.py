@@ -9,6 +9,11 @@ import pytest
 from conftest import needs_python
 
 
+@pytest.fixture(autouse=True)
+def configured(opgauge):
+    opgauge.write("opgauge.yaml", "cache: {enabled: true}")
+
+
 def is_cached(opgauge, *arguments, **options):
     [case] = opgauge.compare("add", "--shape=4", *arguments, **options)["cases"]
     return case["cached"]
@@ -108,7 +113,10 @@ def test_a_fault_or_a_source_edited_during_the_run_is_not_kept(opgauge):
     assert not any(is_cached(opgauge, f"--impl={edits}") for _ in range(2))
 
 
-def test_the_files_keys(opgauge):
+def test_it_is_off_unless_asked_for(opgauge):
+    (opgauge.folder / "opgauge.yaml").unlink()
+    assert [is_cached(opgauge, "--impl=native", "--cache") for _ in range(2)] == [False, True]
+    assert not is_cached(opgauge, "--impl=native")
     opgauge.write("opgauge.yaml", "cache: {enabled: false, directory: mine}")
     assert not any(is_cached(opgauge, "--impl=native") for _ in range(2))
     assert not (opgauge.folder / "mine").exists()

@@ -70,7 +70,7 @@ def test_options_override_the_file(opgauge):
     assert (case["shape"], case["results"][0]["parameters"]) == ("8x9x9", {"kc": "16"})
     [case] = opgauge.compare("pool2d", "--shape=8x9", "--impl=onednn", "--dtype=float32")["cases"]
     assert case["shape"] == "n=1,c=3,h=8,w=9,window=3,stride=3,pad=1,reduce=max"
-    assert opgauge.run("compare", "add", "--shape=4", "--impl=native").stdout.startswith("op,shape")
+    assert opgauge.run("compare", "add", "--shape=4", "--impl=onednn").stdout.startswith("op,shape")
 
 
 def test_cpu_time_leaves_out_sleep(opgauge):

@@ -1,5 +1,6 @@
 """How the scripts get packages, tried against stand-ins for the system's tools."""
 
+import os
 import shutil
 import subprocess
 
@@ -50,6 +51,24 @@ def test_nothing_runs_when_nothing_is_missing(need_packages):
     everything = "for name in here gone extra; do echo installed $name; done"
     done = need_packages(**{**DEBIAN, "dpkg_query": everything}, id="echo 1000")
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "lacks"),
+    [
+        ("compare matmul --impl a=k.cpp --param a:x=1", {}, False),
+        ("compare add --impl k.py", {}, True),
+        ("compare add --impl=torch", {}, True),
+        ("compare add --impl mine=library.ops:add", {}, True),
+        ("compare add --impl k.py --python other", {}, False),
+        ("compare add --impl k.py", {"VIRTUAL_ENV": "mine"}, False),
+    ],
+)
+def test_torch_is_installed_only_for_a_run_that_needs_it(tmp_path, arguments, variables, lacks):
+    script = 'source "$0"; BUILD=$PWD; python3() { false; }; lacks_python_for "$@"'
+    command = [shutil.which("bash"), "-c", script, ROOT / "scripts" / "lib.sh", *arguments.split()]
+    env = {"PATH": os.defpath, **variables}
+    assert (subprocess.run(command, cwd=tmp_path, env=env, check=False).returncode == 0) == lacks
 
 
 def test_another_distribution_gets_a_list(need_packages):

@@ -3,6 +3,8 @@
 import pytest
 from conftest import ROOT
 
+pytestmark = pytest.mark.usefixtures("without_python")
+
 CONVOLUTIONS = [
     "n=2,c=16,h=9,w=11,k=24,window=3,pad=1,bias=1",
     "c=6,h=12,w=13,k=9,groups=3,window=3x2,stride=2x1,dilation=2,pad_left=1x0,pad_right=2",

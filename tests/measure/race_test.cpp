@@ -273,6 +273,7 @@ TEST(Race, ARateFarAboveTheRooflineIsWrongAndNoBaseline) {
   race.settings.measure_roofline = [](const CaseResult&) { return Roofline{0.1, 10}; };
   race.enter_add("impossible", 80ns);
   race.enter_add("a_little_above", 10us);
+  race.enter_add("slow", 1s);  // So that the race is short.
   const CaseResult result = race.run("add", "10000");
   EXPECT_EQ(result.results[1].status, Status::kOk);
   EXPECT_NEAR(result.results[1].throughput.value_or(Throughput{}).roofline_percent.value_or(0), 120,
