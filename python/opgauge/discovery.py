@@ -61,7 +61,7 @@ def functions_in(file: str) -> list[Function]:
     if len(ops) == 1 and own_op in sources.ALIASES and ops[next(iter(ops))] not in sources.ALIASES:
         entries = list(ops)
     if own_op not in ops.values():
-        entries += [name for name in ops if PADDING.sub("", ops[name]) == own_op]
+        entries += [name for name in names if PADDING.sub("", ops[name]) == own_op]
         ops.update(dict.fromkeys(entries[:1], own_op))
     obstacle = find_obstacle(path, tree)
     return [

@@ -16,6 +16,7 @@ namespace {
 
 constexpr Seconds kShortestWarmup{0.2};
 constexpr Seconds kLongestWarmup{1.5};
+constexpr Seconds kSlowCall{2};
 
 class Race {
  public:
@@ -93,6 +94,13 @@ class Race {
     start_workers();
     for (Lane& lane : lanes_) lane.run_first_call(call);
     judge_.forget();
+    // The same addresses with other values, which the sliding would seldom bring about.
+    if (!exam_.values_are_given) {
+      workspace_.refill(random_.next(), call.calls());
+      for (Lane& lane : lanes_) {
+        if (lane.first_call() < kSlowCall) lane.run_audit(call);
+      }
+    }
     for (const Trial& trial : exam_.trials) {
       if (!anyone_racing()) break;
       workspace_.refill(random_.next(), call.calls(), &trial);
