@@ -20,6 +20,13 @@ constexpr int kDeepest = 32;
   throw InputError(fmt::format("line {}: {}", std::max(1, mark.line + 1), cause));
 }
 
+/// The library's own words for these say nothing of the cause, which is mostly invisible.
+std::string likely_cause(const std::string& text) {
+  if (text.starts_with("```")) return "; remove the Markdown fence";
+  if (text.find("\xc2\xa0") != std::string::npos) return "; the file has a no-break space";
+  return text.find("\n\t") != std::string::npos ? "; indent with spaces, not tabs" : "";
+}
+
 /// Notes where a document's first value lies.
 struct FirstValue : YAML::EventHandler {
   using Text = const std::string&;
@@ -127,7 +134,7 @@ YamlNode parse_yaml(const std::string& text) {
   } catch (const YAML::DeepRecursion& error) {
     refuse(error.mark, fmt::format("nested deeper than {}", kDeepest));
   } catch (const YAML::Exception& error) {
-    refuse(error.mark, error.msg);
+    refuse(error.mark, error.msg + likely_cause(text));
   }
 }
 

@@ -109,6 +109,8 @@ def test_cpu_time_leaves_out_sleep(opgauge):
             "cannot write 'no/such.json'",
         ),
         ("- a list", "expected keys such as 'benchmark'"),
+        ("cache:\n\tenabled: true", "indent with spaces, not tabs"),
+        ("cache:\u00a0\n  enabled: true", "a no-break space"),
         ("a: [", "opgauge.yaml, line"),
     ],
 )
