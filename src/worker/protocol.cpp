@@ -37,6 +37,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Outcome, {{Reply::Outcome::kFailed, "failed"
                                               {Reply::Outcome::kUnsupported, "unsupported"},
                                               {Reply::Outcome::kBusy, "busy"},
                                               {Reply::Outcome::kWrong, "wrong"}})
+// NOLINTNEXTLINE(misc-const-correctness): in the library's macro.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, outcome, message, memo, data, clock, elapsed,
                                                 wall, glance, page_faults, files, memory_bytes,
                                                 cpu_time)

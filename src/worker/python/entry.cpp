@@ -15,7 +15,7 @@ extern "C" {
 OPGAUGE_EXPORT pid_t opgauge_fork_orphan() {
   PyOS_BeforeFork();
   volatile pid_t orphan = -1;
-  // NOLINTBEGIN(clang-analyzer-*): on Linux, a child of vfork may fork.
+  // NOLINTBEGIN(clang-analyzer-*,bugprone-unsafe-functions): on Linux, a child of vfork may fork.
   const pid_t middle = vfork();
   if (middle == 0) {
     orphan = fork();
@@ -26,7 +26,7 @@ OPGAUGE_EXPORT pid_t opgauge_fork_orphan() {
     if (orphan > 0) setpgid(orphan, orphan);
     _exit(0);
   }
-  // NOLINTEND(clang-analyzer-*)
+  // NOLINTEND(clang-analyzer-*,bugprone-unsafe-functions)
   if (middle > 0) waitpid(middle, nullptr, 0);
   PyOS_AfterFork_Parent();
   return orphan;

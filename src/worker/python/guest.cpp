@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 
-#include <array>
 #include <utility>
 
 namespace opgauge::python {
@@ -117,8 +116,8 @@ Object PythonGuest::checked(PyObject* result) const {
   PyErr_Fetch(&type, &error, &traceback);
   PyErr_NormalizeException(&type, &error, &traceback);
   if (traceback != nullptr) PyException_SetTraceback(error, traceback);
-  const std::array owned{Object(type), Object(error), Object(traceback)};
   const Object explanation(PyObject_CallMethod(guest_, "explain", "(O)", error));
+  for (PyObject* owned : {type, error, traceback}) Py_DecRef(owned);
   if (!explanation) throw Refusal(Reply::Outcome::kFailed, "raised an error that cannot be shown");
   const Reply reply = reply_in(explanation);
   throw Refusal(reply.outcome, reply.message);
