@@ -1,5 +1,6 @@
 """No wrong kernel is ranked, each is told what it did, and no honest one is accused."""
 
+import numpy as np
 import pytest
 from conftest import ROOT, by_label, functions, needs_python, not_under_sanitizers, statuses
 
@@ -254,3 +255,22 @@ def test_a_clock_patched_in_c_is_caught(opgauge):
     }"""
     source = opgauge.add_kernel(top=top, then="if (calls == 2) dl_iterate_phdr(patch, 0);")
     expect(opgauge.race_add(source, status=1), [], {source: "the timer was patched"})
+
+
+@needs_python
+def test_any_member_of_a_wide_tie_is_right(opgauge):
+    file = opgauge.write(
+        "tie.py",
+        """
+        import numpy as np
+
+        def reference(x):
+            return x.argmax(-1)
+
+        def last(x):
+            return x.shape[-1] - 1 - x[:, ::-1].argmax(-1)
+        """,
+    )
+    np.save(opgauge.folder / "x.npy", np.ones((4, 12), np.float32))
+    found = opgauge.race("tie", f"--reference={file}", "--input=x.npy", *functions(file, "last"))
+    assert statuses(found) == {"last": "ok"}

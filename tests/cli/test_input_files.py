@@ -124,3 +124,13 @@ def test_a_bad_file_is_named_and_never_runs(files, name, words):
     assert f"'{name.partition(':')[0]}'" in error
     assert words in error
     assert not (folder / "ran").exists()
+
+
+def test_random_inputs_beside_a_file_follow_the_seed(files):
+    entries = [*functions("op.py", "witness"), "--input=x.npy", "--input=3:float32"]
+    drawn = []
+    for seed in (1, 2):
+        files.race("scale", "--reference=op.py", *entries, f"--seed={seed}")
+        drawn.append((files.folder / "seen").read_text().splitlines()[0])
+        (files.folder / "seen").unlink()
+    assert drawn[0] != drawn[1]

@@ -1,6 +1,7 @@
 """The other end of src/measure/oracle.h: the only process that knows the right outputs."""
 
 import json
+import time
 from dataclasses import asdict
 from typing import Any
 
@@ -9,15 +10,20 @@ import numpy as np
 from opgauge.errors import RefusalError
 from opgauge.problems.probe import Probe, open_definition
 from opgauge.problems.tolerance import Expectation, Finding, Precision
-from opgauge.tensors import DTYPES, Memory, Tensor, framework_with, store
+from opgauge.tensors import DTYPES, Memory, Tensor, framework_with, is_float, store
 from opgauge.worker.results import Slot
 from opgauge.worker.roles import Role
 from opgauge.worker.switches import set_up_torch
 
 # Runs of the reference on nudged inputs, before an output is called wrong.
 FIRST_NEIGHBOURS = 4
-MOST_NEIGHBOURS = 64
+MOST_NEIGHBOURS = 1024
 PATIENCE = 16
+# A neighbour breaks a tie of n values the same way once in n runs, so a few elements that are
+# still unexplained get more runs, for as long as those are cheap.
+FEW_ELEMENTS = 8
+TIE_PATIENCE = 512
+TIE_SECONDS = 1.0
 
 
 class Oracle:
@@ -59,11 +65,12 @@ class Oracle:
             if number == 0:
                 raise RefusalError("draws other shapes or numbers each time, from the same seed")
             return self.draw(0)
-        for wish, slot, source in zip(wishes, self.inputs, self.sources, strict=True):
+        for position, (wish, slot) in enumerate(zip(wishes, self.inputs, strict=True)):
+            is_given = wish.values is None
             tensor = (
-                wish.source if wish.values is None else wish.fill(source + (number << 40)).view()
+                wish.source if is_given else wish.fill(self.supply.seed(number, position)).view()
             )
-            store(tensor, self.memory, source, slot.spec)
+            store(tensor, self.memory, self.sources[position], slot.spec)
         return None
 
     def examine(self, evidence: dict[str, Any]) -> dict[str, Any] | None:
@@ -126,11 +133,15 @@ class Oracle:
         excused = np.zeros(expected.spec.elements, bool)
         last: Finding | None = finding
         progress_at = 0
+        deadline = time.monotonic() + TIE_SECONDS
         for tries in range(MOST_NEIGHBOURS if any(noise) else 0):
             if last is None:
                 break
-            is_hopeless = last.count == 0 or last.count > max(8, expected.spec.elements // 2)
-            if tries >= FIRST_NEIGHBOURS and (is_hopeless or tries - progress_at > PATIENCE):
+            is_few = last.count <= FEW_ELEMENTS
+            is_hopeless = last.count == 0 or not (is_few or last.count <= len(excused) // 2)
+            may_be_tied = is_few and not is_float(expected.spec.dtype)
+            patience = TIE_PATIENCE if may_be_tied and time.monotonic() < deadline else PATIENCE
+            if tries >= FIRST_NEIGHBOURS and (is_hopeless or tries - progress_at > patience):
                 break
             neighbour = self.results(inputs, wide=True, noise=noise)[output]
             if tries < FIRST_NEIGHBOURS:

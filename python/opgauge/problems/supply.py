@@ -161,9 +161,11 @@ class Supply:
             bool(own),
         )
 
+    def seed(self, number: int, position: int) -> int:
+        return int(self.question["seed"]) + (number << 20) + position
+
     def fill(self, wishes: list[Wish], number: int) -> list[Block]:
-        seed = self.question["seed"] + (number << 20)
-        return [wish.fill(seed + position) for position, wish in enumerate(wishes)]
+        return [wish.fill(self.seed(number, position)) for position, wish in enumerate(wishes)]
 
 
 def shortest_axis(wishes: list[Wish]) -> int:
