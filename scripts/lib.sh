@@ -19,6 +19,8 @@ libhwloc-dev header:hwloc.h
 libxxhash-dev header:xxhash.h
 libyaml-cpp-dev header:yaml-cpp/yaml.h
 libsqlite3-dev header:sqlite3.h
+libsimdjson-dev header:simdjson.h
+zlib1g-dev header:zlib.h
 libdnnl-dev optional:oneapi/dnnl/dnnl.hpp
 libopenblas0 optional:libopenblas.so.0
 "

@@ -16,6 +16,7 @@ endif()
 add_subdirectory(backends)
 add_subdirectory(worker)
 add_subdirectory(measure)
+add_subdirectory(profile)
 
 # Nothing below loops over a tensor or runs in a timing, and it compiles a quarter faster so.
 add_compile_options($<$<CONFIG:Release>:-O1>)

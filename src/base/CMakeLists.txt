@@ -1,12 +1,17 @@
 opgauge_library(base
-  SOURCES affinity.cpp files.cpp interrupt.cpp parallel.cpp process.cpp settings.cpp text.cpp
+  SOURCES affinity.cpp draft.cpp files.cpp interrupt.cpp parallel.cpp process.cpp settings.cpp text.cpp
   USES fmt::fmt Threads::Threads)
 target_include_directories(opgauge_base PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 
 if(NOT OPGAUGE_KERNELS_ONLY)
   # Apart, so that workers and plugins do not load yaml-cpp.
   opgauge_library(intake
-    SOURCES csv.cpp document.cpp hash.cpp values.cpp yaml.cpp
-    USES opgauge_base ${YAML_LIBRARY})
+    SOURCES
+      byte_stream.cpp csv.cpp csv_row.cpp decimal.cpp document.cpp expression_evaluator.cpp
+      expression_parser.cpp hash.cpp texts.cpp values.cpp yaml.cpp
+    USES opgauge_base ${YAML_LIBRARY} ZLIB::ZLIB)
+  # Its loops over rows vectorise only if a comparison cannot trap.
+  set_source_files_properties(expression_evaluator.cpp
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
   target_include_directories(opgauge_intake SYSTEM PRIVATE ${YAML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 endif()

@@ -3,78 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
+#include "base/csv_row.h"
 #include "base/error.h"
 #include "base/text.h"
 
 namespace opgauge {
 namespace {
 
-class Scanner {
- public:
-  Scanner(std::string_view text, char separator, int64_t line)
-      : text_(text), separator_(separator), line_(line) {}
-
-  bool at_end() const { return text_.empty(); }
-  bool has_open_quote() const { return open_quote_; }
-
-  CsvRow next_row() {
-    CsvRow row{line_};
-    if (text_.starts_with('#')) take_until('\n');
-    do {
-      row.cells.push_back(next_cell());
-    } while (skip(separator_));
-    if (skip('\n')) ++line_;
-    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-    return row;
-  }
-
- private:
-  bool skip(char c) {
-    if (!text_.starts_with(c)) return false;
-    text_.remove_prefix(1);
-    return true;
-  }
-
-  std::string_view take_until(char end, char other_end = '\n') {
-    const std::array ends{end, other_end};
-    const std::string_view taken =
-        text_.substr(0, text_.find_first_of(ends.data(), 0, ends.size()));
-    text_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  std::string next_cell() {
-    std::string cell;
-    while (skip(' ')) continue;
-    for (bool quoted = skip('"'); quoted;) {
-      cell += take_until('"', '"');
-      open_quote_ = !skip('"');
-      quoted = skip('"');
-      if (quoted) cell += '"';
-    }
-    line_ += std::ranges::count(cell, '\n');
-    cell += take_until(separator_);
-    return std::string(trim(cell));
-  }
-
-  std::string_view text_;
-  char separator_;
-  int64_t line_;
-  bool open_quote_ = false;
-};
-
 /// The reading of this line that gives a header with the most columns.
 std::optional<CsvTable> as_header(
     std::string_view line, int64_t number,
     const std::function<bool(const std::vector<std::string>&)>& is_header) {
+  if (line.starts_with('#')) return std::nullopt;
   const std::string lower = lowercase(line);
   std::optional<CsvTable> best;
   // A single column needs no separator, and so no quotes around its commas.
   for (const char separator : {'\0', ',', ';', '\t'}) {
-    CsvRow row = Scanner(lower, separator, number).next_row();
+    RowSplitter splitter(separator);
+    splitter.split(lower, true);
+    CsvRow row{number, splitter.texts()};
     if (!is_header(row.cells) || (best && row.cells.size() <= best->header.cells.size())) continue;
     best = {std::move(row), {}, separator};
   }
@@ -95,11 +44,16 @@ CsvTable parse_csv(std::string_view text,
   }
   if (!table) throw InputError(fmt::format("line 1: found no header with {}", header_wanted));
 
-  for (Scanner scanner(text, table->separator, table->header.line + 1); !scanner.at_end();) {
-    CsvRow row = scanner.next_row();
-    if (scanner.has_open_quote()) {
-      throw InputError(fmt::format("line {}: a quote is never closed", row.line));
+  RowSplitter splitter(table->separator);
+  for (int64_t line = table->header.line + 1; !text.empty(); line += splitter.lines()) {
+    const bool is_comment = text.starts_with('#');
+    const std::string_view rest = is_comment ? text.substr(0, text.find('\n')) : text;
+    text.remove_prefix(std::min(text.size(), splitter.split(rest, true) + (is_comment ? 1 : 0)));
+    if (is_comment) continue;
+    if (splitter.has_open_quote()) {
+      throw InputError(fmt::format("line {}: a quote is never closed", line));
     }
+    CsvRow row{line, splitter.texts()};
     // Files that were joined repeat their header.
     if (row.cells.empty() || std::ranges::equal(row.cells, table->header.cells, {}, lowercase))
       continue;

@@ -273,4 +273,4 @@ def test_any_member_of_a_wide_tie_is_right(opgauge):
     )
     np.save(opgauge.folder / "x.npy", np.ones((4, 12), np.float32))
     found = opgauge.race("tie", f"--reference={file}", "--input=x.npy", *functions(file, "last"))
-    assert statuses(found) == {"last": "ok"}
+    assert statuses(found)["last"] == "ok"

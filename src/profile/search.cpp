@@ -1,0 +1,180 @@
+#include "profile/search.h"
+
+#include <fmt/core.h>
+#include <string.h>  // NOLINT(modernize-deprecated-headers): strverscmp is not in <cstring>.
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "profile/profile_file.h"
+
+namespace opgauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMostFiles = 100'000;
+
+struct Candidate {
+  fs::path path;
+  std::string format;
+  size_t preference = 0;
+  bool is_companion = false;
+  std::string fault;
+};
+
+std::vector<Candidate> files_under(const std::string& folder) {
+  std::vector<Candidate> files;
+  try {
+    using enum fs::directory_options;
+    for (fs::recursive_directory_iterator at(folder, skip_permission_denied), end; at != end;
+         ++at) {
+      std::error_code error;
+      if (at->path().filename().string().starts_with('.')) {
+        at.disable_recursion_pending();
+      } else if (at->is_regular_file(error)) {
+        files.push_back({at->path()});
+      }
+      if (files.size() > kMostFiles) {
+        throw InputError(
+            fmt::format("'{}' holds over {} files; name a folder in it", folder, kMostFiles));
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(fmt::format("cannot search '{}': {}", folder, error.code().message()));
+  }
+  std::ranges::sort(files, [](const Candidate& a, const Candidate& b) {
+    return strverscmp(a.path.c_str(), b.path.c_str()) < 0;
+  });
+  return files;
+}
+
+void recognise(Candidate& candidate) {
+  try {
+    const ProfileFile file(candidate.path);
+    candidate.format = file.format();
+    if (!candidate.format.empty()) candidate.preference = file.preference();
+    candidate.is_companion = file.is_companion();
+    // A rank that died leaves its trace empty.
+    const std::string name = candidate.path.filename();
+    if (candidate.format.empty() && name.find(".trace.json") != std::string::npos) {
+      candidate.fault = "it holds no events";
+    }
+  } catch (const InputError& error) {
+    candidate.fault = error.what();
+  }
+}
+
+/// Files in one such folder are one run in several formats, or its ranks in one.
+fs::path run_of(const fs::path& file) {
+  fs::path run;
+  fs::path walked;
+  for (const fs::path& part : file.parent_path()) {
+    walked /= part;
+    const std::string name = part.string();
+    if (name.ends_with("_ascend_pt") || name.ends_with("_ascend_ms")) return walked;
+    if (name.starts_with("PROF_")) run = walked;
+  }
+  return run.empty() ? file.parent_path() : run;
+}
+
+/// msprof ends a name with the time of the export: op_summary_slice_0_20250101120000.csv.
+std::string export_time(const fs::path& file) {
+  const std::string stem = file.stem();
+  const std::string last = stem.substr(stem.rfind('_') + 1);
+  const bool is_time =
+      last.size() >= 14 && last.find_first_not_of("0123456789") == std::string::npos;
+  return is_time ? last : "";
+}
+
+/// What the files of one process have in common.
+std::string source_of(const Candidate& file) {
+  const std::string name = file.path.filename();
+  for (const std::string_view part :
+       {"_slice_", "kernel_trace.csv", "memory_copy_trace.csv", "hip_api_trace.csv"}) {
+    if (const size_t at = name.find(part); at != std::string::npos) {
+      return file.path.parent_path() / name.substr(0, at);
+    }
+  }
+  return file.path;
+}
+
+/// A capture that was exported twice holds each table twice. Slices carry their own times.
+bool is_outdated(const Candidate& file, const std::vector<Candidate>& run) {
+  const std::string time = export_time(file.path);
+  const auto untimed = [](const fs::path& path) {
+    return path.string().substr(0, path.string().rfind('_'));
+  };
+  const bool is_one_capture = run_of(file.path).filename().string().starts_with("PROF_");
+  return is_one_capture && !time.empty() && std::ranges::any_of(run, [&](const Candidate& other) {
+           return other.format == file.format && untimed(other.path) == untimed(file.path) &&
+                  export_time(other.path) > time;
+         });
+}
+
+void note(Caveat& caveat, std::string place) {
+  ++caveat.count;
+  if (caveat.places.size() < Caveat::kMostPlaces) caveat.places.push_back(std::move(place));
+}
+
+void choose(const std::vector<Candidate>& run, Search& search, Caveat& passed_over) {
+  const std::string best = std::ranges::min(run, {}, &Candidate::preference).format;
+  std::map<std::string, size_t> sources;
+  for (const bool companions : {false, true}) {
+    for (const Candidate& file : run) {
+      if (file.is_companion != companions) continue;
+      const std::string source = source_of(file);
+      if (companions ? !sources.contains(source) : file.format != best || is_outdated(file, run)) {
+        note(passed_over, file.path);
+        continue;
+      }
+      const auto [entry, is_new] = sources.try_emplace(source, search.sources.size());
+      if (is_new) search.sources.emplace_back();
+      search.sources[entry->second].push_back(file.path);
+    }
+  }
+}
+
+}  // namespace
+
+Search search_folder(const std::string& folder) {
+  std::vector<Candidate> files = files_under(folder);
+  parallel_for(std::ssize(files), [&](int64_t index) { recognise(files[index]); });
+
+  Caveat unreadable{Caveat::Severity::kWarning, "unreadable-files", "Files could not be read",
+                    folder};
+  Caveat passed_over{Caveat::Severity::kNote, "passed-over",
+                     "Files were left for a fuller or later one in the same run's folder", folder};
+  std::map<fs::path, size_t> positions;
+  std::vector<std::vector<Candidate>> runs;
+  for (const Candidate& file : files) {
+    if (!file.fault.empty())
+      note(unreadable, fmt::format("{}: {}", file.path.string(), file.fault));
+    if (file.format.empty()) continue;
+    const auto [entry, is_new] = positions.try_emplace(run_of(file.path), runs.size());
+    if (is_new) runs.emplace_back();
+    runs[entry->second].push_back(file);
+  }
+  Search search;
+  for (const auto& run : runs) choose(run, search, passed_over);
+  if (search.sources.empty()) {
+    const bool is_raw = std::ranges::any_of(files, [](const Candidate& file) {
+      return file.path.filename().string().starts_with("info.json");
+    });
+    throw InputError(fmt::format(
+        "found no profile among the {} files in '{}'{}", files.size(), folder,
+        unreadable.count > 0 ? "; " + unreadable.places[0]
+        : is_raw
+            ? "; it is a raw capture, which `msprof --export=on --output=FOLDER` turns into tables"
+            : ""));
+  }
+  for (const Caveat& caveat : {unreadable, passed_over}) {
+    if (caveat.count > 0) search.caveats.push_back(caveat);
+  }
+  return search;
+}
+
+}  // namespace opgauge

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/caveat.h"
+
+namespace opgauge {
+
+struct Search {
+  /// The files of each process: one, or the slices of a table, or a trace and its companions.
+  std::vector<std::vector<std::string>> sources;
+  std::vector<Caveat> caveats;
+};
+
+/// The profiles in a folder and below it, with each run in only its best format. Throws InputError
+/// if there is none.
+Search search_folder(const std::string& folder);
+
+}  // namespace opgauge
