@@ -17,6 +17,7 @@ add_subdirectory(backends)
 add_subdirectory(worker)
 add_subdirectory(measure)
 add_subdirectory(profile)
+add_subdirectory(advise)
 
 # Nothing below loops over a tensor or runs in a timing, and it compiles a quarter faster so.
 add_compile_options($<$<CONFIG:Release>:-O1>)
@@ -32,15 +33,21 @@ configure_file(../include/opgauge/plugin.h ${OPGAUGE_SUPPORT_DIR}/include/opgaug
 configure_file(${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h ${OPGAUGE_SUPPORT_DIR}/include/dlpack/dlpack.h
                COPYONLY)
 
-# A new file changes its folder. CONFIGURE_DEPENDS would leave work to do in every build.
-file(GLOB_RECURSE python_files RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/python/*.py)
-foreach(file IN LISTS python_files)
-  cmake_path(GET file PARENT_PATH folder)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder})
-  add_custom_command(OUTPUT ${OPGAUGE_SUPPORT_DIR}/${file} DEPENDS ${PROJECT_SOURCE_DIR}/${file}
-    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/${file} ${OPGAUGE_SUPPORT_DIR}/${file})
-endforeach()
-list(TRANSFORM python_files PREPEND ${OPGAUGE_SUPPORT_DIR}/)
-add_custom_target(python-package ALL DEPENDS ${python_files})
+# Copies the files under a folder of the source tree into the support folder.
+function(opgauge_support_files target pattern)
+  # A new file changes its folder. CONFIGURE_DEPENDS would leave work to do in every build.
+  file(GLOB_RECURSE files RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${pattern})
+  foreach(file IN LISTS files)
+    cmake_path(GET file PARENT_PATH folder)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder})
+    add_custom_command(OUTPUT ${OPGAUGE_SUPPORT_DIR}/${file} DEPENDS ${PROJECT_SOURCE_DIR}/${file}
+      COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/${file} ${OPGAUGE_SUPPORT_DIR}/${file})
+  endforeach()
+  list(TRANSFORM files PREPEND ${OPGAUGE_SUPPORT_DIR}/)
+  add_custom_target(${target} ALL DEPENDS ${files})
+endfunction()
+opgauge_support_files(python-package python/*.py)
+opgauge_support_files(rule-files rules/*.yaml)
 
-add_custom_target(product DEPENDS opgauge opgauge-worker backends python-host python-package)
+add_custom_target(product
+  DEPENDS opgauge opgauge-worker backends python-host python-package rule-files)

@@ -1,5 +1,6 @@
 opgauge_library(base
   SOURCES affinity.cpp draft.cpp files.cpp interrupt.cpp parallel.cpp process.cpp settings.cpp text.cpp
+    wording.cpp
   USES fmt::fmt Threads::Threads)
 target_include_directories(opgauge_base PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 

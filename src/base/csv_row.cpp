@@ -49,6 +49,15 @@ size_t closing_quote(std::string_view text, size_t opening) {
 
 }  // namespace
 
+std::string csv_field(std::string text, bool numeric) {
+  // A spreadsheet would run a cell that starts like a formula.
+  if (!numeric && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
 size_t RowSplitter::split(std::string_view text, bool is_all) {
   row_ = text.data();
   count_ = 0;

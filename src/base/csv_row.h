@@ -7,6 +7,9 @@
 
 namespace opgauge {
 
+/// A cell as CSV writes it. Text stays text in a spreadsheet.
+std::string csv_field(std::string text, bool numeric);
+
 /// Splits one row of CSV at a time, without copying it.
 class RowSplitter {
  public:

@@ -12,7 +12,7 @@ inline constexpr int kExitBadInput = 2;
 
 /// A command describes its options as data, so that only the parser sees the parsing library.
 struct Option {
-  enum class Kind : uint8_t { kFlag, kOnce, kRepeated, kPositional };
+  enum class Kind : uint8_t { kFlag, kOnce, kRepeated, kPositional, kMayHaveValue };
 
   Kind kind;
   std::string name;
@@ -34,8 +34,12 @@ struct Command {
   std::function<int()> run;  ///< Returns the exit status.
 };
 
+Command analyze_command();
 Command compare_command();
+Command diff_command();
+Command export_command();
 Command init_command();
 Command list_command();
+Command rules_command();
 
 }  // namespace opgauge::cli

@@ -20,7 +20,8 @@ void declare(CLI::App& app, const Option& option) {
   if (option.kind == Option::Kind::kPositional) {
     declared->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
   }
-  if (option.kind == Option::Kind::kOnce) {
+  if (option.kind == Option::Kind::kMayHaveValue) declared->expected(0, 1);
+  if (option.kind == Option::Kind::kOnce || option.kind == Option::Kind::kMayHaveValue) {
     declared->take_last();
   } else {
     declared->take_all();

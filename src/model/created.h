@@ -3,11 +3,15 @@
 #include <string>
 #include <vector>
 
+#include "model/caveat.h"
+
 namespace opgauge {
 
-/// What `opgauge init` wrote.
+/// What `opgauge init` or `opgauge export` wrote.
 struct Created {
   std::vector<std::string> files;
+  std::string schema = "opgauge.init/1";
+  std::vector<Caveat> caveats;
 };
 
 }  // namespace opgauge

@@ -194,10 +194,6 @@ std::string to_json(const CompareResult& result) {
   return as_document(json);
 }
 
-std::string to_json(const Created& created) {
-  return as_document({{"schema", "opgauge.init/1"}, {"files", created.files}});
-}
-
 std::string to_json(const Catalog& catalog) {
   Json json{{"schema", "opgauge.list/1"}};
   for (const Catalog::Operator& op : catalog.operators) {

@@ -11,18 +11,18 @@ namespace opgauge {
 struct SignatureColumn {
   std::string_view title;
   std::string_view in_database;
-  TextId Signature::* member;
+  TextId CallSignature::* member;
 };
 
 inline constexpr std::array kSignatureColumns{
-    SignatureColumn{"OP State", "opState", &Signature::state},
-    SignatureColumn{"HF32 Eligible", "hf32Eligible", &Signature::hf32},
-    SignatureColumn{"Input Shapes", "inputShapes", &Signature::input_shapes},
-    SignatureColumn{"Input Data Types", "inputDataTypes", &Signature::input_types},
-    SignatureColumn{"Input Formats", "inputFormats", &Signature::input_formats},
-    SignatureColumn{"Output Shapes", "outputShapes", &Signature::output_shapes},
-    SignatureColumn{"Output Data Types", "outputDataTypes", &Signature::output_types},
-    SignatureColumn{"Output Formats", "outputFormats", &Signature::output_formats},
+    SignatureColumn{"OP State", "opState", &CallSignature::state},
+    SignatureColumn{"HF32 Eligible", "hf32Eligible", &CallSignature::hf32},
+    SignatureColumn{"Input Shapes", "inputShapes", &CallSignature::input_shapes},
+    SignatureColumn{"Input Data Types", "inputDataTypes", &CallSignature::input_types},
+    SignatureColumn{"Input Formats", "inputFormats", &CallSignature::input_formats},
+    SignatureColumn{"Output Shapes", "outputShapes", &CallSignature::output_shapes},
+    SignatureColumn{"Output Data Types", "outputDataTypes", &CallSignature::output_types},
+    SignatureColumn{"Output Formats", "outputFormats", &CallSignature::output_formats},
 };
 
 }  // namespace opgauge

@@ -86,7 +86,7 @@ void add_devices(Capture& capture) {
       capture.devices.push_back({profile.get(), tasks, id, label});
     }
   }
-  for (Device& device : capture.devices) {
+  for (DevicePart& device : capture.devices) {
     if (labels.count(device.label) > 1)
       device.label += " of " + short_path(capture, *device.profile);
   }
@@ -94,13 +94,13 @@ void add_devices(Capture& capture) {
 
 }  // namespace
 
-std::span<const double> Device::counter(const std::string& field) const {
+std::span<const double> DevicePart::counter(const std::string& field) const {
   const auto found = profile->counters.find(field);
   if (found == profile->counters.end() || found->second.values.empty()) return {};
   return std::span(found->second.values).subspan(first_row(), tasks.size());
 }
 
-const Chip& Device::chip() const {
+const Chip& DevicePart::chip() const {
   static const Chip kNameless;
   const auto found = profile->chips.find(id);
   return found != profile->chips.end() ? found->second : kNameless;

@@ -11,7 +11,7 @@
 namespace opgauge {
 
 /// One device's part of a profile.
-struct Device {
+struct DevicePart {
   const Profile* profile;
   std::span<const Task> tasks;
   int32_t id;
@@ -30,7 +30,7 @@ struct Device {
 struct Capture {
   std::string path;
   std::vector<std::unique_ptr<Profile>> profiles;
-  std::vector<Device> devices;
+  std::vector<DevicePart> devices;
   std::vector<Caveat> caveats;  ///< Of the search and of every profile.
 };
 

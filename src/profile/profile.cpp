@@ -38,7 +38,7 @@ TextId Profile::intern(std::string_view text) {
   return mended == mended_.end() ? id : mended->second;
 }
 
-uint32_t Profile::intern(const Signature& signature) {
+uint32_t Profile::intern(const CallSignature& signature) {
   const auto [entry, is_new] = signature_ids_.try_emplace(signature, signatures.size());
   if (is_new) signatures.push_back(signature);
   return entry->second;

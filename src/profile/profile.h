@@ -34,7 +34,7 @@ enum class Work : uint8_t { kCompute, kCommunication, kCopy };
 inline constexpr std::array<std::string_view, 3> kWorkNames{"compute", "communication", "copy"};
 
 /// How an operator was called. Tensors are separated by ';' and sizes by ',', as msprof does.
-struct Signature {
+struct CallSignature {
   TextId input_shapes = 0;
   TextId input_types = 0;
   TextId input_formats = 0;
@@ -45,7 +45,7 @@ struct Signature {
   TextId hf32 = 0;
   TextId arguments = 0;  ///< The values of those that are not tensors; a collective's group.
 
-  auto operator<=>(const Signature&) const = default;
+  auto operator<=>(const CallSignature&) const = default;
 };
 
 /// Something that ran on a device.
@@ -130,7 +130,7 @@ class Profile {
   bool has_exponent_stamps = false;  ///< As a spreadsheet writes them: 1.69512E+15.
 
   Texts texts;
-  std::vector<Signature> signatures{1};
+  std::vector<CallSignature> signatures{1};
   std::vector<Task> tasks;                  ///< Once loaded, by device and then by start.
   std::map<std::string, Counter> counters;  ///< By field name.
   std::vector<std::string> counter_order;
@@ -146,7 +146,7 @@ class Profile {
 
   /// Mends bytes that are not UTF-8.
   TextId intern(std::string_view text);
-  uint32_t intern(const Signature& signature);
+  uint32_t intern(const CallSignature& signature);
 
   /// Null if it is not kept.
   Counter* counter(std::string_view header);
@@ -184,7 +184,7 @@ class Profile {
  private:
   const char* check_times(Nanos start, Nanos duration);
 
-  std::map<Signature, uint32_t> signature_ids_{{Signature{}, 0}};
+  std::map<CallSignature, uint32_t> signature_ids_{{CallSignature{}, 0}};
   std::map<TextId, TextId> mended_;
   Nanos time_added_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "report/formats.h"
 
+#include "model/analysis_json.h"
 #include "model/json.h"
+#include "report/analysis_parts.h"
 #include "report/grid.h"
 #include "report/renderers.h"
 
@@ -24,8 +26,19 @@ const std::vector<Format<Result>>& standard_formats() {
   return table;
 }
 
-std::string render_created(const Created& created, bool /*colour*/) {
-  std::string text;
+/// CSV has no room for caveats, so they go to standard error.
+template <typename Result>
+const std::vector<Format<Result>>& formats_with_caveats() {
+  static const auto table = [] {
+    std::vector<Format<Result>> formats = standard_formats<Result>();
+    formats.back().left_out = render_left_out;
+    return formats;
+  }();
+  return table;
+}
+
+std::string render_created(const Created& created, bool colour) {
+  std::string text = caveat_lines(created.caveats, 3, true, colour);
   for (const std::string& file : created.files)
     text += "Wrote " + styled(file, Style::kPlain, false) + "\n";
   return text;
@@ -44,6 +57,10 @@ const std::vector<Format<CompareResult>>& compare_formats() {
 }
 
 const std::vector<Format<Catalog>>& catalog_formats() { return standard_formats<Catalog>(); }
+
+const std::vector<Format<Analysis>>& analysis_formats() { return formats_with_caveats<Analysis>(); }
+const std::vector<Format<Diff>>& diff_formats() { return formats_with_caveats<Diff>(); }
+const std::vector<Format<RuleList>>& rule_list_formats() { return standard_formats<RuleList>(); }
 
 const std::vector<Format<Created>>& created_formats() {
   static const std::vector<Format<Created>> table{{"text", render_created},

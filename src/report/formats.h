@@ -7,6 +7,7 @@
 #include "model/catalog.h"
 #include "model/compare_result.h"
 #include "model/created.h"
+#include "model/diff.h"
 
 namespace opgauge {
 
@@ -23,5 +24,8 @@ struct Format {
 const std::vector<Format<CompareResult>>& compare_formats();
 const std::vector<Format<Catalog>>& catalog_formats();
 const std::vector<Format<Created>>& created_formats();
+const std::vector<Format<Analysis>>& analysis_formats();
+const std::vector<Format<Diff>>& diff_formats();
+const std::vector<Format<RuleList>>& rule_list_formats();
 
 }  // namespace opgauge

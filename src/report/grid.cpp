@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/csv_row.h"
 #include "base/text.h"
 
 namespace opgauge {
@@ -14,15 +15,6 @@ namespace {
 size_t display_width(const std::string& text) {
   const size_t field = 2 * text.size();
   return field - (fmt::formatted_size("{:{}}", text, field) - text.size());
-}
-
-std::string csv_field(std::string text, bool numeric) {
-  // A spreadsheet would run a cell that starts like a formula.
-  if (!numeric && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
 }
 
 std::vector<std::vector<Grid::Cell>> header_and_full_rows(const Grid& grid) {

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 namespace opgauge {
 namespace {
 
@@ -15,21 +12,7 @@ std::string ratio_digits(double ratio) {
 
 }  // namespace
 
-std::string format_figure(double value) {
-  if (value <= 0) return "0";
-  // The factor makes 9.996, which prints as 10.0, count as having two whole digits.
-  const int whole_digits = static_cast<int>(std::floor(std::log10(value * 1.0005))) + 1;
-  return fmt::format("{:.{}f}", value, std::max(0, 3 - whole_digits));
-}
-
-std::string format_time(Seconds time) {
-  double value = time.count() * 1e9;
-  for (const char* unit : {"ns", "µs", "ms"}) {
-    if (value < 999.5) return fmt::format("{} {}", format_figure(value), unit);
-    value /= 1000;
-  }
-  return format_figure(value) + " s";
-}
+std::string format_time(Seconds time) { return duration_text(time.count() * 1e9); }
 
 std::string format_ratio(double ratio) { return ratio_digits(ratio) + "×"; }
 

@@ -2,14 +2,10 @@
 
 #include <string>
 
+#include "base/wording.h"
 #include "model/compare_result.h"
 
-// Figures as people read them.
-
 namespace opgauge {
-
-/// Three significant digits, never in exponent form.
-std::string format_figure(double value);
 
 /// "812 ns", "14.2 ms".
 std::string format_time(Seconds time);

@@ -4,6 +4,7 @@
 
 #include "model/catalog.h"
 #include "model/compare_result.h"
+#include "model/diff.h"
 
 namespace opgauge {
 
@@ -19,5 +20,19 @@ std::string render_left_out(const CompareResult& result);
 std::string render_text(const Catalog& catalog, bool colour);
 std::string render_markdown(const Catalog& catalog, bool colour);
 std::string render_csv(const Catalog& catalog, bool colour);
+
+std::string render_text(const Analysis& analysis, bool colour);
+std::string render_markdown(const Analysis& analysis, bool colour);
+std::string render_csv(const Analysis& analysis, bool colour);
+std::string render_left_out(const Analysis& analysis);
+
+std::string render_text(const Diff& diff, bool colour);
+std::string render_markdown(const Diff& diff, bool colour);
+std::string render_csv(const Diff& diff, bool colour);
+std::string render_left_out(const Diff& diff);
+
+std::string render_text(const RuleList& list, bool colour);
+std::string render_markdown(const RuleList& list, bool colour);
+std::string render_csv(const RuleList& list, bool colour);
 
 }  // namespace opgauge

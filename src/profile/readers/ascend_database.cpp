@@ -45,7 +45,7 @@ class AscendDatabase {
     const auto first_part = static_cast<int>(columns.size());
     for (const SignatureColumn& part : kSignatureColumns) columns.emplace_back(part.in_database);
     file_.each_row("COMPUTE_TASK_INFO", columns, profile_, [&](const SqliteRow& row) {
-      Signature signature;
+      CallSignature signature;
       for (int column = first_part; const SignatureColumn& part : kSignatureColumns) {
         signature.*part.member = text(row, column++);
       }
@@ -158,7 +158,7 @@ class AscendDatabase {
                          .name = profile_.intern(strings_.text(row, 2)),
                          .type = text(row, 3),
                          .core = profile_.intern("COMMUNICATION"),
-                         .signature = profile_.intern(Signature{.arguments = text(row, 7)}),
+                         .signature = profile_.intern(CallSignature{.arguments = text(row, 7)}),
                          .device = row.id(5, parts.device != kNone ? parts.device : usual_device_),
                          .work = Work::kCommunication},
                     0);

@@ -30,9 +30,11 @@ class AscendTable {
         device_(claim({"device_id"})),
         stream_(claim({"stream_id"})),
         step_(claim({"step_id"})),
+        calls_(claim({"calls"})),
         start_(table.time_column({"task_start_time", "start_time"}, 3)),
         duration_(table.time_column({"task_duration", "duration"}, 3)) {
     claimed_.insert(claimed_.end(), {start_.index, duration_.index});
+    claim({"framework_operator"});  // Like "Calls", it is in the tables that opgauge exports.
     for (size_t i = 0; i < signature_.size(); ++i) {
       signature_[i] = claim({field_name(kSignatureColumns[i].title)});
     }
@@ -68,6 +70,7 @@ class AscendTable {
               .device = table_.id(device_, 0),
               .stream = table_.id(stream_, kNone),
               .step = table_.id(step_, kNone),
+              .count = static_cast<uint32_t>(std::max(1, table_.id(calls_, 1))),
               .extra_ps = duration.thousandths};
     if (task.name == 0) task.name = task.type != 0 ? task.type : profile_.intern("N/A");
     if (task.core != 0 && (task.core == hccl_ || task.core == communication_)) {
@@ -89,7 +92,7 @@ class AscendTable {
     for (const size_t column : signature_) key_.append(table_.raw(column)).push_back('\n');
     const TextId id = keys_.intern(key_);
     if (id == signatures_.size()) {
-      Signature parts;
+      CallSignature parts;
       for (size_t i = 0; i < signature_.size(); ++i) {
         parts.*kSignatureColumns[i].member =
             intern_ascend_text(table_.text(signature_[i]), profile_);
@@ -122,7 +125,7 @@ class AscendTable {
   Table& table_;
   Profile& profile_;
   std::vector<size_t> claimed_;
-  size_t name_, type_, core_, device_, stream_, step_;
+  size_t name_, type_, core_, device_, stream_, step_, calls_;
   TimeColumn start_, duration_;
   TextId hccl_ = profile_.intern("HCCL");
   TextId communication_ = profile_.intern("COMMUNICATION");

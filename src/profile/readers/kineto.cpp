@@ -139,9 +139,9 @@ class Kineto {
     text_.assign(event.shapes).append(event.types).append(event.arguments);
     const TextId id = signature_texts_.intern(text_);
     if (id == signatures_.size()) {
-      signatures_.push_back(profile_.intern(Signature{.input_shapes = list(event.shapes),
-                                                      .input_types = list(event.types),
-                                                      .arguments = list(event.arguments)}));
+      signatures_.push_back(profile_.intern(CallSignature{.input_shapes = list(event.shapes),
+                                                          .input_types = list(event.types),
+                                                          .arguments = list(event.arguments)}));
     }
     return signatures_[id];
   }
@@ -150,9 +150,9 @@ class Kineto {
     Task task{.name = profile_.intern(event.name.empty() ? "(unnamed)" : event.name)};
     if (!event.message_size.empty()) {
       task.signature =
-          profile_.intern(Signature{.input_shapes = profile_.intern(event.message_size),
-                                    .input_types = profile_.intern(event.message_type),
-                                    .arguments = profile_.intern(event.group)});
+          profile_.intern(CallSignature{.input_shapes = profile_.intern(event.message_size),
+                                        .input_types = profile_.intern(event.message_type),
+                                        .arguments = profile_.intern(event.group)});
     }
     return task;
   }

@@ -109,7 +109,7 @@ class NsysDatabase {
     if (const size_t sizes = text.find(", sizes = [", details); sizes != std::string_view::npos) {
       std::string shapes;
       flatten_list(text.substr(text.find('[', sizes)), shapes);
-      event.signature = profile_.intern(Signature{.input_shapes = profile_.intern(shapes)});
+      event.signature = profile_.intern(CallSignature{.input_shapes = profile_.intern(shapes)});
     }
     return profile_.add(details != std::string_view::npos ? profile_.operators : profile_.ranges,
                         row.timed(event, 0));

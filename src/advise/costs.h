@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "advise/operands.h"
+#include "base/expression.h"
+
+namespace opgauge {
+
+/// The least that one call must do, from its shapes. What they do not show is unknown.
+struct Cost {
+  double flops = kUnknown;
+  double bytes = kUnknown;
+  std::string type;  ///< Of its arithmetic.
+  double m = kUnknown;
+  double n = kUnknown;
+  double k = kUnknown;
+  double batch = kUnknown;
+  double row_bytes = kUnknown;  ///< The largest power of two that divides a matmul's rows.
+};
+
+/// For an Ascend operator type or an ATen operator.
+Cost cost_of(std::string_view name, const Operands& operands);
+
+}  // namespace opgauge

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace opgauge {
+
+/// An input or an output of an operator, as far as the profile recorded it.
+struct Operand {
+  std::vector<double> sizes;  ///< None for a scalar, an absent input or one of unknown shape.
+  std::string type;           ///< "bfloat16" whatever the vendor calls it; empty if unknown.
+  std::string format;
+  double element_bytes = 0;
+
+  double elements() const;
+  double bytes() const { return elements() * element_bytes; }
+
+  /// Counted from the last: 1 is the innermost.
+  double size_from_end(size_t place) const { return sizes[sizes.size() - place]; }
+};
+
+struct Operands {
+  Operands(const Profile& profile, const CallSignature& signature);
+
+  std::vector<Operand> inputs;
+  std::vector<Operand> outputs;
+  std::vector<std::string> arguments;
+};
+
+/// "4096x1024, 1024": the tensors that have a shape.
+std::string describe_shapes(const std::vector<Operand>& operands);
+
+/// "bfloat16, float32": each once.
+std::string describe_types(const std::vector<Operand>& operands);
+
+}  // namespace opgauge

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "model/analysis.h"
+#include "model/diff.h"
+
+namespace opgauge {
+
+/// The documents of docs/analyze.md.
+std::string to_json(const Analysis& analysis);
+std::string to_json(const Diff& diff);
+std::string to_json(const RuleList& list);
+
+}  // namespace opgauge
