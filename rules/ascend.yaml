@@ -57,7 +57,7 @@ rules:
     evidence: turns {input_formats} into {output_formats} in {task_duration:time} a call
     advice: Convert the weights once with npu_format_cast, and keep activations in one format.
 
-  - id: block_dim
+  - id: block_dim_small
     title: Cube operators leave cores unused
     msprof: rule_block_dim_1
     vendors: ascend
@@ -79,7 +79,7 @@ rules:
     evidence: runs {block_dim} blocks on {core_num} cores
     advice: Choose tiles that make the number of blocks a multiple of the cores.
 
-  - id: memory_workspace
+  - id: workspace
     title: Operators ask for scratch memory
     msprof: rule_memory_workspace_1
     vendors: ascend
@@ -88,7 +88,7 @@ rules:
     evidence: asks for {memory_workspace:bytes}
     advice: See whether a tiling that keeps partial results on the chip needs less.
 
-  - id: memory_bound
+  - id: memory_bound_tasks
     title: Most of the cores' time goes to waiting for memory
     msprof: rule_memory_bound_1
     vendors: ascend
@@ -101,7 +101,7 @@ rules:
       vector unit for {vec_ratio:%}
     advice: Move fewer bytes, by fusing these with their neighbours or keeping tensors in 16 bits.
 
-  - id: vector_bound
+  - id: vector_bound_tasks
     title: The vector unit is the limit
     msprof: rule_vector_bound_1
     vendors: ascend
@@ -147,7 +147,7 @@ rules:
     evidence: keeps the cube {mac_ratio:%} busy, and loads for {mte2_ratio:%}
     advice: Use larger tiles and a deeper pipeline, so that the cube has the next tile when it ends one.
 
-  - id: scalar_bound
+  - id: scalar_bound_tasks
     title: Scalar work dominates
     msprof: rule_scalar_bound_1
     vendors: ascend

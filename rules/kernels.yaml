@@ -23,6 +23,7 @@ rules:
 
   - id: unaligned_gemm
     title: Matmuls have sizes that rule out wide loads
+    vendors: [ascend, nvidia, amd, unknown]
     when: >
       kind == "matmul"
       && (like(op_name, "*align[12]", "*align[12][!0-9]*")
@@ -48,9 +49,8 @@ rules:
   - id: layout_conversion
     title: Time goes to copies that only change a layout or a type
     when: >
-      kind == "layout" && !first(condition_transData_1, false)
-      && sum((kind == "layout" && !first(condition_transData_1, false)) * task_duration)
-         > 0.03 * sum((work == "compute") * task_duration)
+      is_conversion
+      && 0.03 < sum(is_conversion * task_duration) / sum((work == "compute") * task_duration) < 0.9
     recoverable: 0.7 * task_duration
     estimate: Seven tenths of their time
     evidence: rearranges data for {mean_duration:time} a call
@@ -113,3 +113,8 @@ rules:
     estimate: Half of the repeated accesses' share of their time
     evidence: repeats {bank_conflict_share:%} of its accesses to shared memory
     advice: Pad each row of the shared tile by one element, or swizzle its indices.
+
+fields:
+  - id: is_conversion
+    about: Whether it only rearranges data; Ascend's TransData has a rule of its own
+    value: kind == "layout" && !first(condition_transData_1, false)

@@ -1,6 +1,6 @@
 # Rules about idle time, communication and copies, on any device.
 rules:
-  - id: peer_wait
+  - id: waiting_for_peers
     title: Collectives wait for other ranks
     when: peer_wait > 0
     recoverable: min(peer_wait, first(exposed_time, peer_wait))
@@ -62,6 +62,16 @@ rules:
     estimate: Each gap after a synchronisation, up to the time by which the host could have run ahead
     evidence: follows a gap of {idle_before:time}, after the host was held for {host_blocked:time}
     advice: Take .item(), .cpu(), printing and blocking copies out of the step.
+
+  - id: queued_work
+    title: Work that was launched in time starts late
+    vendors: *devices
+    when: gap_cause == "queued" && idle_before > 50
+    recoverable: idle_before / 2
+    least_share: 0.02
+    estimate: Half of the gaps over 50 µs before tasks that were already in their queue
+    evidence: was already queued, yet the device idled {idle_before:time} before it
+    advice: Find the event that its stream waits on, or another process that shares the device.
 
   - id: data_loading
     title: The device waits for input data

@@ -25,12 +25,15 @@ std::vector<uint32_t> executions_by_row(const DevicePart& device) {
 
 void count_matches(const Column& matches, const std::vector<uint32_t>& counts,
                    ConditionTotal& total) {
+  const std::vector<int8_t> truths = matches.as_truths(counts.size());
+  int64_t evaluable = 0;
+  int64_t matching = 0;
   for (size_t row = 0; row < counts.size(); ++row) {
-    const double match = matches[row];
-    const int64_t count = std::isnan(match) ? 0 : counts[row];
-    total.evaluable += count;
-    total.matches += match != 0 ? count : 0;
+    evaluable += counts[row] * static_cast<uint32_t>(truths[row] >= 0);
+    matching += counts[row] * static_cast<uint32_t>(truths[row] > 0);
   }
+  total.evaluable += evaluable;
+  total.matches += matching;
 }
 
 /// Whether it reads only what the report gives once for each device.
@@ -46,6 +49,7 @@ bool is_about_device(const Clause& condition, const Rulebook& rulebook) {
 void add_conditions(Sheet& sheet, const Rulebook& rulebook, DeviceSummary& device,
                     std::map<std::string, ConditionTotal>& totals) {
   const std::vector<uint32_t> counts = executions_by_row(sheet.study().device);
+  const std::vector<uint32_t> once{1};
   for (const BuiltinField& field : builtin_fields()) {
     const std::string name(field.name);
     if (field.is_aggregate) device.aggregates[name] = single_value(sheet[name]);
@@ -54,8 +58,7 @@ void add_conditions(Sheet& sheet, const Rulebook& rulebook, DeviceSummary& devic
     if (clause.is_aggregate) device.aggregates[clause.id] = single_value(sheet[clause.id]);
     if (clause.kind != Role::kCondition) continue;
     ConditionTotal& total = totals[clause.id];
-    count_matches(sheet[clause.id], total.is_per_operator ? counts : std::vector<uint32_t>{1},
-                  total);
+    count_matches(sheet[clause.id], total.is_per_operator ? counts : once, total);
     if (clause.measure && (clause.type != "formula" || !total.is_per_operator)) {
       device.aggregates[clause.id] = single_value(sheet.evaluate(*clause.measure));
     }

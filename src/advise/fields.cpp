@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/large_vector.h"
+
 namespace opgauge {
 namespace {
 
@@ -20,7 +22,7 @@ double truth(bool holds) { return holds ? 1 : 0; }
 template <typename Value>
 Column by_task(const Study& study, const Value& value, const Texts* texts = nullptr) {
   Column column{.texts = texts};
-  column.numbers.reserve(study.device.tasks.size());
+  reserve_large(column.numbers, study.device.tasks.size());
   for (const Task& task : study.device.tasks) column.numbers.push_back(value(task));
   return column;
 }
@@ -38,8 +40,8 @@ Column by_group(const Study& study, const std::function<double(const Group&)>& v
   std::ranges::transform(study.groups.all, values.begin(), value);
   Column column{.texts = texts};
   if (std::ranges::all_of(values, [](double one) { return std::isnan(one); })) return column;
-  column.numbers.reserve(study.groups.of_task.size());
-  for (const uint32_t group : study.groups.of_task) column.numbers.push_back(values[group]);
+  column.numbers = std::move(values);
+  column.index = study.groups.of_task;
   return column;
 }
 
@@ -110,6 +112,7 @@ Column by_gap(const Study& study, double otherwise, const std::function<double(c
               const Texts* texts = nullptr) {
   Column column{.texts = texts};
   if (!study.trust.has_timeline) return column;
+  reserve_large(column.numbers, study.device.tasks.size());
   column.numbers.assign(study.device.tasks.size(), otherwise);
   for (const Gap& gap : study.timeline.gaps) column.numbers[gap.task] = value(gap);
   return column;
@@ -123,8 +126,9 @@ Column gap_cause(const Study& study, Texts& texts) {
 }
 
 Column in_micros(const std::vector<Nanos>& times, double if_none) {
-  Column column{.uniform = if_none, .numbers = std::vector<double>(times.size())};
-  std::ranges::transform(times, column.numbers.begin(), micros);
+  Column column{.uniform = if_none};
+  reserve_large(column.numbers, times.size());
+  for (const Nanos time : times) column.numbers.push_back(micros(time));
   return column;
 }
 
@@ -158,6 +162,7 @@ Column by_fusible_pair(const Study& study, double otherwise,
     pairs.push_back({first, second, uint64_t{a.name} << 32 | b.name});
     ++repeats[pairs.back()[2]];
   });
+  reserve_large(column.numbers, study.device.tasks.size());
   column.numbers.assign(study.device.tasks.size(), otherwise);
   for (const auto [first, second, key] : pairs) {
     if (repeats[key] < kFewestRepeats) continue;
@@ -211,10 +216,10 @@ Column of_timeline(const Study& study, Nanos Breakdown::* part) {
 }
 
 Column work_of(const Study& study, Texts& texts) {
-  std::array<double, kWorkNames.size()> ids{};
-  std::ranges::transform(kWorkNames, ids.begin(), [&](auto name) { return texts.intern(name); });
-  return by_task(
-      study, [&](const Task& task) { return ids[static_cast<size_t>(task.work)]; }, &texts);
+  return made_up(study, texts, [](const Group& group) {
+    return group.kind == Kind::kCommunication || group.kind == Kind::kCopy ? name_of(group.kind)
+                                                                           : "compute";
+  });
 }
 
 using S = const Study&;
@@ -222,7 +227,12 @@ using S = const Study&;
 const std::vector<BuiltinField> kFields{
     {"op_name", "The task's or the kernel's name", task_text<&Task::name>, kOnNothing, true},
     {"op_type", "Ascend's operator type, or the framework's operator that launched the kernel",
-     task_text<&Task::type>, kOnNothing, true, kTypes},
+     [](S study, Texts&) {
+       return by_group(
+           study, [](const Group& group) { return text_value(group.type); },
+           &study.device.profile->texts);
+     },
+     kOnNothing, true, kTypes},
     {"task_type",
      "Ascend's kind of core; for a copy: to device, to host, on device, to peer or fill",
      task_text<&Task::core>, kOnNothing, true, kTypes},
@@ -364,7 +374,7 @@ Column counter_column(const DevicePart& device, const std::string& field) {
   const std::span<const double> values = device.counter(field);
   const auto property = device.chip().properties.find(field);
   return {.uniform = property != device.chip().properties.end() ? property->second : kUnknown,
-          .numbers = {values.begin(), values.end()}};
+          .borrowed = values};
 }
 
 }  // namespace opgauge

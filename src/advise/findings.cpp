@@ -53,16 +53,13 @@ void RuleTally::add(Sheet& sheet) {
     withheld_ = *reason;
     return;
   }
-  const Column& matches = sheet[rule_.id];
+  const std::vector<int8_t> matches = sheet[rule_.id].as_truths(sheet.rows());
+  const int64_t unknown = std::ranges::count(matches, Column::kCannotTell);
   std::vector<size_t> rows;
-  int64_t unknown = 0;
-  for (size_t row = 0; row < sheet.rows(); ++row) {
-    const double match = matches[row];
-    if (match == 0) continue;
-    if (std::isnan(match)) {
-      ++unknown;
-    } else if (trust.has_bad_duration[row] ||
-               ((bases & kOnCounters) != 0 && trust.has_bad_counters[row])) {
+  for (auto at = matches.begin(); (at = std::find(at, matches.end(), 1)) != matches.end(); ++at) {
+    const auto row = static_cast<size_t>(at - matches.begin());
+    if (trust.has_bad_duration[row] ||
+        ((bases & kOnCounters) != 0 && trust.has_bad_counters[row])) {
       withheld_ = trust.has_bad_duration[row] ? "its tasks' durations are suspect"
                                               : "its tasks' counters are suspect";
       ++cannot_tell_;
@@ -135,7 +132,10 @@ void RuleTally::add_matches(Sheet& sheet, const std::vector<size_t>& rows) {
         rule_.recoverable ? matches.recoverable : static_cast<double>(matches.total.whole);
     if (weight <= entry->second.best_shapes) continue;
     entry->second.best_shapes = weight;
-    totals.shapes = describe_shapes(Operands(profile, profile.signatures[group.signature]).inputs);
+    // A compiled graph's inputs are not those of the kernels inside it.
+    const bool are_its_own = study.groups.workloads[group.workload].kind == group.kind;
+    totals.shapes = describe_shapes(
+        Operands(profile, profile.signatures[are_its_own ? group.signature : 0]).inputs);
     describe(sheet, matches.rows, totals);
   }
 }

@@ -89,6 +89,10 @@ const std::map<std::string, Kind>& kinds_by_name() {
 
 std::string short_name(std::string_view name) {
   if (name.starts_with("Mem") || name.starts_with('[')) return std::string(name);
+  // Tensile lists every setting after the layouts, the types and the tile.
+  if (name.starts_with("Cijk_") && has(name, "_MT")) {
+    return std::string(name.substr(0, name.find('_', name.find("_MT") + 1)));
+  }
   std::string text = demangled(name);
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   if (const size_t at = text.find(kAnonymous); at < text.find('<'))

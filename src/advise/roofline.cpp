@@ -16,12 +16,22 @@ class Rivals {
   Rivals(double Cost::* amount, double Workload::* rate) : amount_(amount), rate_(rate) {}
 
   void enter(const Workload& workload) {
-    if (std::isnan(workload.*rate_)) return;
-    const Workload*& best = best_[class_of(workload)];
-    if (best == nullptr || workload.*rate_ > best->*rate_) best = &workload;
+    if (workload.*rate_ > 0) classes_[class_of(workload)].push_back(&workload);
   }
 
-  /// Of its own class of size, else of the nearest smaller one, which is slower if anything.
+  /// One that takes little of its class's time may owe its rate to inputs left in the cache.
+  void choose() {
+    for (const auto& [size, members] : classes_) {
+      const Workload* best = std::ranges::max(members, {}, &Workload::time);
+      const Nanos least_time = best->time / 2;
+      for (const Workload* member : members) {
+        if (member->time >= least_time && member->*rate_ > best->*rate_) best = member;
+      }
+      best_[size] = best;
+    }
+  }
+
+  /// Of its own class of size and some below it, which are slower if anything.
   const Workload* best_for(const Workload& workload, int classes_below) const {
     const int own = class_of(workload);
     const Workload* best = nullptr;
@@ -43,6 +53,7 @@ class Rivals {
 
   double Cost::* amount_;
   double Workload::* rate_;
+  std::map<int, std::vector<const Workload*>> classes_;
   std::map<int, const Workload*> best_;
 };
 
@@ -68,6 +79,8 @@ class BestRates {
       if (workload.kind == Kind::kElementwise) streams_.enter(workload);
       if (workload.kind == Kind::kMatmul) products(workload).enter(workload);
     }
+    streams_.choose();
+    for (auto& [type, rivals] : products_) rivals.choose();
   }
 
   void place(Workload& workload) {

@@ -148,11 +148,11 @@ void read_total_condition(const Entry& entry, Clause& condition) {
   const std::string rows = is_count || entry.find("dependency") != nullptr
                                ? "(" + entry.expression("dependency").source() + ")"
                                : "true";
-  // Where no row can tell, neither can the total.
+  // Where no row can tell, neither can their share.
   const std::string if_known = fmt::format("0 * sum({})", rows);
   const std::string chosen = rows + " && is_execution";
   condition.measure = Expression(
-      is_count ? fmt::format("{} + sum(if({}, calls, 0))", if_known, chosen)
+      is_count ? fmt::format("first(sum(if({}, calls, 0)), 0)", chosen)
                : fmt::format("{} + {} / {}", if_known, sum_of(entry.texts("accumulate"), chosen),
                              sum_of(entry.texts("compare"), "is_execution")));
   condition.expression = Expression(fmt::format(

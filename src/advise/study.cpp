@@ -14,14 +14,7 @@ Study::Study(const DevicePart& of, const std::optional<Peaks>& given_peaks)
       groups(of, trust.has_bad_duration),
       peaks(given_peaks ? given_peaks : peaks_of(of.chip().name)) {
   place_on_roofline(groups.workloads, *of.profile, peaks);
-}
-
-Nanos Study::total_of(Work work) const {
-  Total total;
-  for (const Task& task : device.tasks) {
-    if (task.work == work) total.add(task);
-  }
-  return total.time();
+  for (const Task& task : of.tasks) totals_[static_cast<size_t>(task.work)].add(task);
 }
 
 std::vector<Study> study_devices(const Capture& capture, const std::optional<Peaks>& given_peaks) {

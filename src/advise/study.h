@@ -27,7 +27,10 @@ struct Study {
   std::string straggling;
 
   /// The time of the tasks that do this work, overlaps not removed.
-  Nanos total_of(Work work) const;
+  Nanos total_of(Work work) const { return totals_[static_cast<size_t>(work)].time(); }
+
+ private:
+  std::array<Total, 3> totals_;
 };
 
 /// Studies the devices in parallel, then tells waiting for a peer from transferring.

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "base/large_vector.h"
+
 namespace opgauge {
 namespace {
 
 /// Disjoint stretches of time, in order, that can say how much of them lies in any window.
 class Cover {
  public:
-  Cover(const DevicePart& device, const std::function<bool(const Task&)>& chooses) {
+  template <typename Choice>
+  Cover(const DevicePart& device, const Choice& chooses) {
+    reserve_large(stretches_, device.tasks.size());
     for (const Task& task : device.tasks) {
       if (task.start == kNoTime || !chooses(task)) continue;
       const Nanos end = device.profile->end_of(task);
@@ -114,6 +118,7 @@ Nanos busy_time(const DevicePart& device, const std::function<bool(const Task&)>
 
 Timeline::Timeline(const DevicePart& device) {
   std::vector<std::pair<int32_t, Nanos>> step_starts;
+  reserve_large(gaps, device.tasks.size());
   Nanos first = kNoTime;
   Nanos busy_until = kNoTime;
   for (size_t i = 0; i < device.tasks.size(); ++i) {

@@ -38,6 +38,11 @@ class Checks {
       check_graphs();
     }
     check_steps();
+    if (profile_.format == "rocprofv3-counters") {
+      flag(kNote, "serialised",
+           "Collecting counters runs kernels one at a time, so the idle time is the profiler's");
+      trust_.doubts.push_back({kOnIdle, true, "counters were collected"});
+    }
     if (profile_.has_caveat("no-durations") && total() == 0) {
       trust_.doubts.push_back({kOnAnything, true, "the profile has no durations"});
     }
@@ -195,7 +200,7 @@ class Checks {
     }
     if (!evidence) return;
     flag(kWarning, "warm-up",
-         fmt::format("Warm-up swamps the trace: {}. Profile later steps", *evidence));
+         fmt::format("Warm-up, or a pause, swamps the trace: {}. Profile steady steps", *evidence));
     trust_.doubts.push_back({kOnIdle, true, "warm-up swamps the trace"});
     trust_.doubts.push_back({kOnTimeline, false, "the trace is mostly warm-up"});
   }

@@ -55,7 +55,7 @@ void estimate_from_outliers(Study& study) {
       if (duration(call) <= limit) longest_usual = std::max(longest_usual, duration(call));
     }
     for (const size_t call : calls) {
-      if (duration(call) > std::max(limit, 4 * longest_usual)) {
+      if (duration(call) > std::max(limit, 3 * longest_usual)) {
         study.peer_wait[call] = duration(call) - longest_usual;
       }
     }

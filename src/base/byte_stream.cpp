@@ -21,6 +21,7 @@ constexpr size_t kPiece = 128 << 10;
 struct ByteStream::Source {
   gzFile file = nullptr;
   bool is_regular = false;
+  int64_t size = 0;
   int64_t bytes_reported = 0;
   iconv_t converter = nullptr;
   std::string unconverted;
@@ -37,6 +38,7 @@ ByteStream::ByteStream(const std::string& path, std::function<void(int64_t)> on_
   if (source_->file == nullptr) throw InputError(std::strerror(errno));
   struct stat status{};
   source_->is_regular = stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  source_->size = source_->is_regular ? status.st_size : 0;
   extend();
   if (window().starts_with("\xff\xfe") || window().starts_with("\xfe\xff")) {
     source_->converter = iconv_open("UTF-8", "UTF-16");
@@ -48,6 +50,8 @@ ByteStream::ByteStream(const std::string& path, std::function<void(int64_t)> on_
 }
 
 ByteStream::~ByteStream() = default;
+
+int64_t ByteStream::file_size() const { return source_->size; }
 
 bool ByteStream::is_plain_file() const {
   return source_->is_regular && gzdirect(source_->file) == 1;

@@ -40,6 +40,9 @@ class ByteStream {
   int64_t offset() const { return offset_; }
   bool is_exhausted() const { return is_exhausted_; }
 
+  /// On the disk; 0 for a pipe.
+  int64_t file_size() const;
+
   /// Whether another reader that opens the path would see the same bytes.
   bool is_plain_file() const;
 

@@ -1,18 +1,10 @@
 #include "base/decimal.h"
 
-#include <array>
 #include <charconv>
 #include <cmath>
 
 namespace opgauge {
 namespace {
-
-constexpr auto kPowers = [] {
-  std::array<uint64_t, 20> powers{1};
-  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
-  return powers;
-}();
-constexpr int kMostDigits = 19;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -20,7 +12,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 size_t take_digits(std::string_view& text, Decimal& number, bool is_fraction) {
   size_t count = 0;
   for (; count < text.size() && is_digit(text[count]); ++count) {
-    if (number.digits < kPowers[kMostDigits - 1]) {
+    if (number.digits < Decimal::kPowers[Decimal::kMostDigits - 1]) {
       number.digits = 10 * number.digits + (text[count] - '0');
       number.exponent -= is_fraction ? 1 : 0;
     } else if (!is_fraction) {
@@ -52,17 +44,7 @@ bool take_exponent(std::string_view text, Decimal& number) {
 
 }  // namespace
 
-double Decimal::value() const {
-  const auto size = static_cast<double>(digits);
-  const bool is_usual = exponent <= 0 && exponent >= -kMostDigits;
-  const double result =
-      is_usual ? size / static_cast<double>(kPowers[-exponent]) : size * std::pow(10.0, exponent);
-  return is_negative ? -result : result;
-}
-
-std::optional<Decimal::Rounded> Decimal::scaled(int power) const {
-  constexpr uint64_t kLargest = uint64_t{1} << 62;
-  const int shift = exponent + power;
+std::optional<Decimal::Rounded> Decimal::rounded(int shift) const {
   if (digits == 0 || shift < -kMostDigits) return Rounded{0, 0};
   uint64_t whole = 0;
   double rest = 0;
@@ -75,13 +57,13 @@ std::optional<Decimal::Rounded> Decimal::scaled(int power) const {
     whole = digits / unit + up;
     rest = static_cast<double>(remainder) / static_cast<double>(unit) - up;
   }
-  if (whole > kLargest) return {};
+  if (whole > static_cast<uint64_t>(kLargest)) return {};
   const int sign = is_negative ? -1 : 1;
   return Rounded{sign * static_cast<int64_t>(whole),
                  static_cast<int16_t>(rest == 0 ? 0 : sign * std::lround(1000 * rest))};
 }
 
-std::optional<Decimal> parse_decimal(std::string_view text, char mark) {
+std::optional<Decimal> parse_any_decimal(std::string_view text, char mark) {
   constexpr size_t kLongest = 100;
   if (text.empty() || text.size() > kLongest) return {};
   Decimal number{.is_negative = text[0] == '-'};

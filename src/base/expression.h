@@ -19,17 +19,22 @@ inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 struct Column {
   static constexpr int8_t kCannotTell = -1;
 
-  double uniform = kUnknown;  ///< Of every row, if both vectors are empty.
+  double uniform = kUnknown;  ///< Of every row, if no list holds anything.
   std::vector<double> numbers;
+  std::span<const double> borrowed;  ///< In place of `numbers`.
+  std::span<const uint32_t> index;   ///< If rows share `numbers`: which is each one's.
   std::vector<int8_t> truths;
   const Texts* texts = nullptr;
 
-  bool is_uniform() const { return numbers.empty() && truths.empty(); }
+  bool is_uniform() const { return numbers.empty() && borrowed.empty() && truths.empty(); }
   double operator[](size_t row) const {
-    if (!numbers.empty()) return numbers[row];
-    if (truths.empty()) return uniform;
-    return truths[row] == kCannotTell ? kUnknown : truths[row];
+    if (!truths.empty()) return truths[row] == kCannotTell ? kUnknown : truths[row];
+    if (!numbers.empty()) return numbers[index.empty() ? row : index[row]];
+    return borrowed.empty() ? uniform : borrowed[row];
   }
+
+  /// Each row as 1, 0 or kCannotTell.
+  std::vector<int8_t> as_truths(size_t rows) const;
 };
 
 /// The project's one expression language, which docs/rules.md describes: Python's arithmetic and

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/expression.h"
+#include "base/large_vector.h"
 
 namespace opgauge {
 namespace {
@@ -134,11 +135,11 @@ class Evaluation {
       column.truths.resize(rows_);
       run(root, [&](size_t first, std::span<const double> values) {
         std::ranges::transform(values, column.truths.data() + first, [](double value) {
-          return static_cast<int8_t>(std::isnan(value) ? Column::kCannotTell : value);
+          return static_cast<int8_t>(static_cast<int>(first_known(value, Column::kCannotTell)));
         });
       });
     } else {
-      column.numbers.reserve(rows_);
+      reserve_large(column.numbers, rows_);
       run(root, [&](size_t, std::span<const double> values) {
         column.numbers.insert(column.numbers.end(), values.begin(), values.end());
       });
@@ -151,7 +152,8 @@ class Evaluation {
     const Column* column = nullptr;
     bool is_uniform = false;
     std::vector<double> block = std::vector<double>(kBlock);
-    std::vector<int8_t> answers;  ///< Of a test of text, by the text's id.
+    const double* values = block.data();  ///< Of the current rows; a column's own if it can be.
+    std::vector<int8_t> answers;          ///< Of a test of text, by the text's id.
   };
 
   void make_uniform(size_t index, double value) {
@@ -183,15 +185,21 @@ class Evaluation {
 
   /// Of the known values. It is unknown only if all are.
   double sum_of(size_t index) {
-    double sum = 0;
+    // Four chains of additions, since one would wait for itself.
+    std::array<double, 4> sums{};
     bool is_known = rows_ == 0;
     run(index, [&](size_t, std::span<const double> values) {
-      for (const double value : values) {
-        sum += first_known(value, 0);
-        is_known |= !std::isnan(value);
+      std::array<double, 4> parts{};
+      size_t i = 0;
+      for (; i + parts.size() <= values.size(); i += parts.size()) {
+        for (size_t j = 0; j < parts.size(); ++j) parts[j] += first_known(values[i + j], 0);
       }
+      for (; i < values.size(); ++i) parts[0] += first_known(values[i], 0);
+      for (size_t j = 0; j < parts.size(); ++j) sums[j] += parts[j];
+      is_known =
+          is_known || std::ranges::any_of(values, [](double one) { return !std::isnan(one); });
     });
-    return is_known ? sum : kUnknown;
+    return is_known ? sums[0] + sums[1] + sums[2] + sums[3] : kUnknown;
   }
 
   void run(size_t root, const std::function<void(size_t, std::span<const double>)>& take) {
@@ -207,43 +215,49 @@ class Evaluation {
     for (size_t first = 0; first < rows_; first += kBlock) {
       const size_t count = std::min(kBlock, rows_ - first);
       for (const size_t index : steps) compute(index, first, count);
-      take(first, {states_[root].block.data(), count});
+      take(first, {states_[root].values, count});
     }
   }
 
   void compute(size_t index, size_t first, size_t count) {
     const Node& node = nodes_[index];
     const std::span out(states_[index].block.data(), count);
-    if (const Column* column = states_[index].column) return load(*column, first, out);
+    if (const Column* column = states_[index].column) {
+      states_[index].values = load(*column, first, out);
+      return;
+    }
     if (nodes_[node.operands.back()].op == Op::kText) return test_texts(index, out);
     std::array<const double*, 3> operands{};
     for (size_t i = 0; i < operands.size(); ++i) {
-      operands[i] = states_[node.operands[std::min(i, node.operands.size() - 1)]].block.data();
+      operands[i] = states_[node.operands[std::min(i, node.operands.size() - 1)]].values;
     }
     apply(node.op, operands, out);
   }
 
-  static void load(const Column& column, size_t first, std::span<double> out) {
-    if (!column.numbers.empty()) {
-      std::copy_n(column.numbers.data() + first, out.size(), out.begin());
-      return;
-    }
+  static const double* load(const Column& column, size_t first, std::span<double> out) {
     constexpr std::array kByTruth{kUnknown, 0.0, 1.0};
-    for (size_t i = 0; i < out.size(); ++i) out[i] = kByTruth[column.truths[first + i] + 1];
+    if (!column.truths.empty()) {
+      for (size_t i = 0; i < out.size(); ++i) out[i] = kByTruth[column.truths[first + i] + 1];
+    } else if (!column.index.empty()) {
+      for (size_t i = 0; i < out.size(); ++i) out[i] = column.numbers[column.index[first + i]];
+    } else {
+      return (column.borrowed.empty() ? column.numbers.data() : column.borrowed.data()) + first;
+    }
+    return out.data();
   }
 
   void test_texts(size_t index, std::span<double> out) {
+    constexpr int8_t kUnasked = 3;
+    constexpr std::array kByAnswer{0.0, 1.0, kUnknown};
     const State& subject = states_[nodes_[index].operands[0]];
     const Texts& texts = *subject.column->texts;
     std::vector<int8_t>& answers = states_[index].answers;
-    answers.resize(texts.size(), Column::kCannotTell);
+    answers.resize(texts.size(), kUnasked);
+    answers[0] = 2;
     for (size_t i = 0; i < out.size(); ++i) {
-      out[i] = subject.block[i];
-      if (std::isnan(out[i])) continue;
-      const auto id = static_cast<TextId>(out[i]);
-      if (answers[id] == Column::kCannotTell)
-        answers[id] = passes(nodes_[index], texts[id]) ? 1 : 0;
-      out[i] = answers[id];
+      const auto id = static_cast<int64_t>(std::max(0.0, subject.values[i]));
+      if (answers[id] == kUnasked) answers[id] = passes(nodes_[index], texts[id]) ? 1 : 0;
+      out[i] = kByAnswer[answers[id]];
     }
   }
 
@@ -262,6 +276,16 @@ class Evaluation {
 };
 
 }  // namespace
+
+std::vector<int8_t> Column::as_truths(size_t rows) const {
+  if (!truths.empty()) return truths;
+  const auto truth_of = [](double value) -> int8_t {
+    return std::isnan(value) ? kCannotTell : value != 0 ? 1 : 0;
+  };
+  std::vector<int8_t> all(rows, truth_of(uniform));
+  for (size_t row = 0; row < rows && !is_uniform(); ++row) all[row] = truth_of((*this)[row]);
+  return all;
+}
 
 Column Expression::evaluate(size_t rows,
                             const std::function<const Column&(const std::string&)>& lookup) const {

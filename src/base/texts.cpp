@@ -1,12 +1,13 @@
 #include "base/texts.h"
 
-#include <functional>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 namespace opgauge {
 
 TextId Texts::intern(std::string_view text) {
   if (text.empty()) return 0;
-  const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(text));
+  const auto hash = static_cast<uint32_t>(XXH3_64bits(text.data(), text.size()));
   const size_t mask = slots_.size() - 1;
   size_t at = hash & mask;
   for (; slots_[at].id != 0; at = (at + 1) & mask) {

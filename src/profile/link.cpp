@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <tuple>
-#include <unordered_map>
 
 #include "base/text.h"
 
@@ -15,10 +13,20 @@ namespace {
 /// Sorts by thread and start, the outer first, and gives each the innermost operator around it.
 void nest(std::vector<HostEvent>& operators) {
   // Until the parents are known, the field keeps equal events in the file's order.
-  for (int32_t position = 0; HostEvent & event : operators) event.parent = position++;
-  std::ranges::sort(operators, {}, [](const HostEvent& event) {
-    return std::tuple(event.thread, event.start, -event.duration, event.parent);
-  });
+  std::map<int32_t, std::vector<HostEvent>> threads;
+  for (int32_t position = 0; HostEvent & event : operators) {
+    event.parent = position++;
+    threads[event.thread].push_back(event);
+  }
+  operators.clear();
+  const auto place = [](const HostEvent& event) {
+    return std::tuple(event.start, -event.duration, event.parent);
+  };
+  for (auto& [thread, events] : threads) {
+    // A thread's events are mostly in order already.
+    if (!std::ranges::is_sorted(events, {}, place)) std::ranges::sort(events, {}, place);
+    operators.insert(operators.end(), events.begin(), events.end());
+  }
   for (int32_t index = 0; index < std::ssize(operators); ++index) {
     HostEvent& event = operators[index];
     int32_t outer = index > 0 && operators[index - 1].thread == event.thread ? index - 1 : kNone;
@@ -51,16 +59,16 @@ std::optional<int32_t> step_number(std::string_view name) {
 
 void link_launches(Profile& profile) {
   if (profile.calls.empty()) return;
-  std::unordered_map<int64_t, int32_t> launches;
-  for (const Task& task : profile.tasks) {
-    if (task.correlation != kNone) launches.emplace(task.correlation, kNone);
-  }
-  for (int32_t index = 0; index < std::ssize(profile.calls); ++index) {
-    const auto launch = launches.find(profile.calls[index].correlation);
-    if (launch != launches.end() && launch->second == kNone) launch->second = index;
-  }
+  std::vector<std::pair<int64_t, int32_t>> launches;
+  launches.reserve(profile.calls.size());
+  for (const HostEvent& call : profile.calls)
+    launches.emplace_back(call.correlation, launches.size());
+  if (!std::ranges::is_sorted(launches)) std::ranges::sort(launches);
   for (Task& task : profile.tasks) {
-    if (task.correlation == kNone || (task.launch = launches[task.correlation]) == kNone) continue;
+    const auto launch = std::ranges::lower_bound(launches, std::pair(task.correlation, 0));
+    if (task.correlation == kNone || launch == launches.end() || launch->first != task.correlation)
+      continue;
+    task.launch = launch->second;
     const int32_t caller = operator_around(profile.operators, profile.calls[task.launch]);
     if (caller == kNone || step_number(profile.texts[profile.operators[caller].name])) continue;
     task.caller = caller;

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "base/large_vector.h"
 #include "base/text.h"
 
 namespace opgauge {
@@ -77,6 +78,7 @@ const char* Profile::add(const Task& task) {
 const char* Profile::add(std::vector<HostEvent>& events, const HostEvent& event) {
   if (event.start == kNoTime) return "it has no start";
   const char* fault = check_times(event.start, event.duration);
+  if (events.size() == events.capacity()) reserve_large(events, 4 * events.size());
   if (fault == nullptr) events.push_back(event);
   return fault;
 }

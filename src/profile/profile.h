@@ -31,7 +31,6 @@ inline constexpr std::array<std::string_view, 5> kVendorNames{"unknown", "ascend
                                                               "cpu"};
 
 enum class Work : uint8_t { kCompute, kCommunication, kCopy };
-inline constexpr std::array<std::string_view, 3> kWorkNames{"compute", "communication", "copy"};
 
 /// How an operator was called. Tensors are separated by ';' and sizes by ',', as msprof does.
 struct CallSignature {
@@ -152,7 +151,7 @@ class Profile {
   Counter* counter(std::string_view header);
 
   /// Sets a counter of the latest task, if there is a value and it is kept.
-  void set_counter(Counter* counter, std::optional<double> value) {
+  void set_counter(Counter* counter, std::optional<double> value) const {
     if (counter != nullptr && value) counter->set(tasks.size() - 1, *value);
   }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.h"
+#include "base/large_vector.h"
 #include "profile/ascend_columns.h"
 #include "profile/readers/readers.h"
 #include "profile/readers/table.h"
@@ -50,6 +50,10 @@ class AscendTable {
     const bool has_unit =
         start_.index == Header::kAbsent || table_.header().titles[start_.index].ends_with(')');
     const size_t first = profile_.tasks.size();
+    constexpr size_t kMostReserved = 16'000'000;
+    const size_t rows = first + std::min(table_.likely_rows(), kMostReserved);
+    reserve_large(profile_.tasks, rows);
+    for (const auto& [column, counter] : counters_) reserve_large(counter->values, rows);
     table_.each_row([&] { read_row(has_unit); });
     if (!has_unit) settle_unit(std::span(profile_.tasks).subspan(first));
   }

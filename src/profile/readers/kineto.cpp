@@ -36,7 +36,8 @@ Role role_of(std::string_view category) {
   return found != kRoles.end() ? found->second : Role::kUnknown;
 }
 
-std::optional<Decimal::Rounded> scaled(std::string_view text, int power) {
+[[gnu::always_inline]] inline std::optional<Decimal::Rounded> scaled(std::string_view text,
+                                                                     int power) {
   const auto number = parse_decimal(text);
   return number ? number->scaled(power) : std::nullopt;
 }
@@ -63,10 +64,11 @@ class Kineto {
       : profile_(profile), counters_(profile), occupancy_(profile.counter("occupancy_pct")) {}
 
   const char* read(const TraceEvent& event) {
-    const TextId category = categories_.intern(event.category);
-    if (category == roles_.size()) roles_.push_back({role_of(event.category)});
-    ++roles_[category].count;
-    const Role role = roles_[category].role;
+    // Like events come in runs.
+    if (event.category != categories_[category_]) category_ = categories_.intern(event.category);
+    if (category_ == roles_.size()) roles_.push_back({role_of(event.category)});
+    ++roles_[category_].count;
+    const Role role = roles_[category_].role;
     if (role == Role::kUnknown || role == Role::kNotWork) return nullptr;
     const auto start = scaled(event.start, 3);
     const auto duration = scaled(event.duration, 3);
@@ -125,8 +127,12 @@ class Kineto {
   }
 
   int32_t thread(const TraceEvent& event) {
-    text_.assign(event.process).append("/").append(event.thread);
-    return static_cast<int32_t>(threads_.intern(text_));
+    if (event.process != last_process_ || event.thread != last_thread_) {
+      last_process_ = event.process;
+      last_thread_ = event.thread;
+      thread_ = static_cast<int32_t>(threads_.intern(last_process_ + "/" + last_thread_));
+    }
+    return thread_;
   }
 
   TextId list(std::string_view json) {
@@ -183,7 +189,11 @@ class Kineto {
   Counter* occupancy_;
   Texts categories_;
   std::vector<Category> roles_{{Role::kUnknown}};
+  TextId category_ = 0;
   Texts threads_;
+  std::string last_process_;
+  std::string last_thread_;
+  int32_t thread_ = 0;
   Texts signature_texts_;
   std::vector<uint32_t> signatures_{0};
   std::string text_;

@@ -134,6 +134,13 @@ TimeColumn Table::time_column(std::initializer_list<std::string_view> choices,
   return {index, *power};
 }
 
+size_t Table::likely_rows() const {
+  const std::string_view sample = stream_.window();
+  const auto lines = static_cast<double>(std::ranges::count(sample, '\n'));
+  const double bytes_per_row = std::max(40.0, static_cast<double>(sample.size()) / (lines + 1));
+  return static_cast<size_t>(1.25 * static_cast<double>(stream_.file_size()) / bytes_per_row);
+}
+
 std::string Table::place() const { return fmt::format("line {}", line_); }
 
 bool Table::next_row() {
@@ -231,9 +238,9 @@ std::optional<Decimal> Table::decimal(size_t column) const {
                            valid_utf8(text(column))));
 }
 
-std::optional<double> Table::number(size_t column) {
-  if (const auto value = decimal_if_any(column)) return value->value();
+std::optional<double> Table::unusual_number(size_t column) {
   if (!text(column).empty()) {
+    if (const auto value = decimal_if_any(column)) return value->value();
     profile_.tally(Caveat::Severity::kWarning, "unreadable-cells",
                    "Cells that hold no number were taken as missing",
                    fmt::format("{}: {}", place(), header_.titles[column]));

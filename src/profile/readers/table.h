@@ -64,6 +64,9 @@ class Table {
   /// In the unit that its title names, else in 10^`usual_power` ns.
   TimeColumn time_column(std::initializer_list<std::string_view> choices, int usual_power) const;
 
+  /// A little more than the file seems to hold.
+  size_t likely_rows() const;
+
   /// Calls `read` for each row that has at least `fewest_cells`; by default, all of them.
   void each_row(const std::function<void()>& read, size_t fewest_cells = 0);
 
@@ -76,7 +79,10 @@ class Table {
   std::optional<Decimal> decimal_if_any(size_t column) const;
 
   /// For a value that the row can do without: an unreadable one is counted, and missing.
-  std::optional<double> number(size_t column);
+  [[gnu::always_inline]] std::optional<double> number(size_t column) {
+    const auto value = mark_ != 0 ? parse_decimal(row_.raw(column), mark_) : std::nullopt;
+    return value ? value->value() : unusual_number(column);
+  }
   std::optional<double> product(std::initializer_list<size_t> columns);
 
   /// The number that ends the cell, as in "Agent 1".
@@ -92,6 +98,7 @@ class Table {
   void add(const Task& task);
 
  private:
+  std::optional<double> unusual_number(size_t column);
   bool next_row();
   bool is_blank() const;
   void check_shape(size_t fewest_cells) const;

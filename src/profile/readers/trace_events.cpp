@@ -14,13 +14,12 @@ namespace json = simdjson::ondemand;
 static_assert(ByteStream::kPadding >= simdjson::SIMDJSON_PADDING);
 
 /// A scalar as it was written: a double would lose a time stamp's last digits.
-std::string_view token_of(json::value value) {
+[[gnu::always_inline]] inline std::string_view token_of(json::value value, bool has_escapes) {
   std::string_view token = value.raw_json_token();
   while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
   if (token.starts_with('[')) return json::array(value.get_array()).raw_json();
   if (!token.starts_with('"')) return token;
-  // What follows a text's last quote is another token, which the parser will refuse.
-  if (token.find('\\') != std::string_view::npos) return value.get_string();
+  if (has_escapes && token.find('\\') != std::string_view::npos) return value.get_string();
   return token.substr(1, token.size() - 2);
 }
 
@@ -31,16 +30,22 @@ bool is(const char* key, const char (&name)[kSize]) {
 }
 
 std::string_view* own_member(TraceEvent& event, const char* key) {
-  if (is(key, "ph")) return &event.phase;
-  if (is(key, "cat")) return &event.category;
-  if (is(key, "name")) return &event.name;
-  if (is(key, "pid")) return &event.process;
-  if (is(key, "tid")) return &event.thread;
-  if (is(key, "ts")) return &event.start;
-  return is(key, "dur") ? &event.duration : nullptr;
+  switch (key[0]) {
+    case 'p':
+      return is(key, "ph") ? &event.phase : is(key, "pid") ? &event.process : nullptr;
+    case 't':
+      return is(key, "ts") ? &event.start : is(key, "tid") ? &event.thread : nullptr;
+    case 'c':
+      return is(key, "cat") ? &event.category : nullptr;
+    case 'n':
+      return is(key, "name") ? &event.name : nullptr;
+    default:
+      return is(key, "dur") ? &event.duration : nullptr;
+  }
 }
 
 std::string_view* argument(TraceEvent& event, const char* key) {
+  if (is(key, "External id") || is(key, "cbid")) return nullptr;  // The commonest.
   if (is(key, "correlation")) return &event.correlation;
   if (is(key, "Input Dims") || is(key, "Input dims")) return &event.shapes;
   if (is(key, "Input type")) return &event.types;
@@ -58,19 +63,23 @@ std::string_view* argument(TraceEvent& event, const char* key) {
   return is(key, "Process Group Ranks") ? &event.group : nullptr;
 }
 
-void read_event(json::object object, TraceEvent& event) {
+/// Whether it has a length.
+bool read_event(json::object object, TraceEvent& event, bool has_escapes) {
   for (json::field field : object) {
     const char* key = field.key().raw();
     if (std::string_view* member = own_member(event, key)) {
-      *member = token_of(field.value());
+      *member = token_of(field.value(), has_escapes);
+      // Arrows are a third of all events.
+      if (member == &event.phase && (*member == "f" || *member == "s")) return false;
     } else if (is(key, "args") && field.value().type() == json::json_type::object) {
       for (json::field inner : field.value().get_object()) {
         if (std::string_view* value = argument(event, inner.key().raw())) {
-          *value = token_of(inner.value());
+          *value = token_of(inner.value(), has_escapes);
         }
       }
     }
   }
+  return event.phase == "X" || event.phase == "B";
 }
 
 void read_chip(json::object object, Profile& profile) {
@@ -85,7 +94,7 @@ void read_chip(json::object object, Profile& profile) {
   for (json::field field : object) {
     const std::string_view key = field.unescaped_key();
     if (key == "id") id = static_cast<int32_t>(int64_t{field.value().get_int64()});
-    if (key == "name") chip.name = token_of(field.value());
+    if (key == "name") chip.name = token_of(field.value(), true);
     if (const auto property = kProperties.find(key); property != kProperties.end()) {
       chip.properties[property->second] = field.value().get_double();
     }
@@ -108,12 +117,11 @@ TraceParser::~TraceParser() = default;
 
 bool TraceParser::parse_events(std::string_view list) {
   events_.clear();
+  const bool has_escapes = list.find('\\') != std::string_view::npos;
   try {
     json::document document = state_->open(list);
     for (json::object object : document.get_array()) {
-      TraceEvent& event = events_.emplace_back();
-      read_event(object, event);
-      if (event.phase != "X" && event.phase != "B") events_.pop_back();
+      if (!read_event(object, events_.emplace_back(), has_escapes)) events_.pop_back();
     }
     // If the list ended early, the text ran on into the trace's other members.
     return document.current_location().error() == simdjson::OUT_OF_BOUNDS;
