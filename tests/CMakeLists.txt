@@ -12,7 +12,7 @@ add_subdirectory(kernels)
 
 add_executable(unit_tests
   app/suites_test.cpp app/survey_test.cpp
-  base/files_test.cpp base/process_test.cpp base/text_test.cpp
+  base/expression_test.cpp base/files_test.cpp base/process_test.cpp base/text_test.cpp
   device/host_limits_test.cpp device/rapl_test.cpp
   measure/checking_test.cpp measure/race_test.cpp measure/ranking_test.cpp
   measure/statistics_test.cpp
@@ -33,4 +33,12 @@ foreach(name IN LISTS cli_tests)
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900 RUN_SERIAL ON
     ENVIRONMENT "OPGAUGE_PROGRAM=$<TARGET_FILE:opgauge>;OPGAUGE_SANITIZE=${OPGAUGE_SANITIZE}")
+endforeach()
+
+# These time nothing, so they may run beside other tests.
+foreach(name diff_export profile_files public_profiles rules traces)
+  add_test(NAME cli.${name}
+    COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "OPGAUGE_PROGRAM=$<TARGET_FILE:opgauge>")
 endforeach()

@@ -11,8 +11,9 @@ if(NOT OPGAUGE_KERNELS_ONLY)
       byte_stream.cpp csv.cpp csv_row.cpp decimal.cpp document.cpp expression_evaluator.cpp
       expression_parser.cpp hash.cpp texts.cpp values.cpp yaml.cpp
     USES opgauge_base ${YAML_LIBRARY} ZLIB::ZLIB)
-  # Its loops over rows vectorise only if a comparison cannot trap.
+  # Its loops over rows vectorise only if a comparison cannot trap. Fused multiply-adds would make
+  # a remainder depend on the CPU.
   set_source_files_properties(expression_evaluator.cpp
-    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math;-ffp-contract=off>")
   target_include_directories(opgauge_intake SYSTEM PRIVATE ${YAML_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 endif()

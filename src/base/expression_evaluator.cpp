@@ -6,6 +6,7 @@
 
 #include "base/expression.h"
 #include "base/large_vector.h"
+#include "base/vectorized.h"
 
 namespace opgauge {
 namespace {
@@ -54,7 +55,7 @@ double chosen(double test, double yes, double no) {
   return std::isnan(test) ? kUnknown : test != 0 ? yes : no;
 }
 
-void apply(Op op, const std::array<const double*, 3>& operands, std::span<double> out) {
+OPGAUGE_VECTORIZED void apply(Op op, const std::array<const double*, 3>& operands, std::span<double> out) {
   const auto [a, b, c] = operands;
   const auto each = [out, left = a, right = b](auto function) {
     for (size_t i = 0; i < out.size(); ++i) out[i] = function(left[i], right[i]);
