@@ -97,11 +97,12 @@ std::string shapes_for(Match match, const Profile& profile, const Workload& work
   return describe_shapes(inputs);
 }
 
-/// By group, the variance of its total.
+/// By group, the variance of its total. Calls of unknown shapes differ by more than noise.
 std::vector<double> variances_of(const Study& study) {
   std::vector<double> squares(study.groups.all.size());
   for (size_t row = 0; row < study.device.tasks.size(); ++row) {
     const Task& task = study.device.tasks[row];
+    if (study.device.profile->signatures[task.signature].input_shapes == 0) continue;
     const Total& total = study.groups.all[study.groups.of_task[row]].total;
     const double mean = static_cast<double>(total.whole) / static_cast<double>(total.count);
     squares[study.groups.of_task[row]] +=

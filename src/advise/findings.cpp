@@ -136,6 +136,7 @@ void RuleTally::add_matches(Sheet& sheet, const std::vector<size_t>& rows) {
     const bool are_its_own = study.groups.workloads[group.workload].kind == group.kind;
     totals.shapes = describe_shapes(
         Operands(profile, profile.signatures[are_its_own ? group.signature : 0]).inputs);
+    totals.described = matches.total.count;
     describe(sheet, matches.rows, totals);
   }
 }

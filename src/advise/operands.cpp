@@ -47,9 +47,9 @@ void set_type(Operand& operand, std::string_view spelling) {
 std::vector<double> sizes_of(const std::string& shape) {
   std::vector<double> sizes;
   for (const std::string& part : split(shape, ',')) {
-    const auto size = parse_integer(part);
+    const auto size = parse_number(part);
     if (!size || *size < 0) return {};
-    sizes.push_back(static_cast<double>(*size));
+    sizes.push_back(*size);
   }
   return sizes;
 }

@@ -32,10 +32,12 @@ RuleEntry entry_of(const Clause& clause, const Rulebook& rulebook) {
     if (!clause.is_enabled) add("enabled", "false");
   }
   add(clause.kind == Role::kField ? "value" : "when", formula);
+  std::vector<std::string> uses;
   for (const std::string& name : clause.expression.names()) {
     const Clause* used = rulebook.find(name);
-    if (used != nullptr && !used->about.empty()) add(name, used->about);
+    if (used != nullptr && !used->about.empty()) uses.push_back(name + ": " + used->about);
   }
+  add("uses", join(uses, ". "));
   if (clause.recoverable) add("recoverable", one_line(clause.recoverable->source()));
   add("estimate", clause.estimate);
   add("evidence", clause.evidence.source);
@@ -44,6 +46,20 @@ RuleEntry entry_of(const Clause& clause, const Rulebook& rulebook) {
   add("msprof", join(clause.msprof_rules, ", "));
   add("source", clause.place);
   return entry;
+}
+
+RuleEntry entry_of(const BuiltinField& field) {
+  RuleEntry entry{std::string(field.name), "field", std::string(field.about)};
+  entry.details.emplace_back("type", field.is_text ? "text" : "number");
+  if (!field.collect.empty()) entry.details.emplace_back("collect", field.collect);
+  return entry;
+}
+
+[[noreturn]] void refuse(const std::string& id, const std::vector<std::string>& known) {
+  const auto nearest = nearest_name(id, known);
+  throw InputError(fmt::format(
+      "unknown rule, condition or field '{}'; {}", id,
+      nearest ? fmt::format("did you mean '{}'?", *nearest) : "`opgauge rules --all` lists them"));
 }
 
 }  // namespace
@@ -65,18 +81,10 @@ RuleList list_rules(const Rulebook& rulebook, const std::string& id, bool all) {
     }
   }
   for (const BuiltinField& field : builtin_fields()) {
-    if (!is_wanted(std::string(field.name)) && (list.is_one || !all)) continue;
-    RuleEntry& entry =
-        list.entries.emplace_back(RuleEntry{known.back(), "field", std::string(field.about)});
-    entry.details.emplace_back("type", field.is_text ? "text" : "number");
-    if (!field.collect.empty()) entry.details.emplace_back("collect", field.collect);
+    const bool is_named = is_wanted(std::string(field.name));
+    if (list.is_one ? is_named : all) list.entries.push_back(entry_of(field));
   }
-  if (list.entries.empty() && list.is_one) {
-    const auto nearest = nearest_name(id, known);
-    throw InputError(fmt::format("unknown rule, condition or field '{}'; {}", id,
-                                 nearest ? fmt::format("did you mean '{}'?", *nearest)
-                                         : "`opgauge rules --all` lists them"));
-  }
+  if (list.entries.empty() && list.is_one) refuse(id, known);
   return list;
 }
 

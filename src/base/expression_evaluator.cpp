@@ -55,7 +55,8 @@ double chosen(double test, double yes, double no) {
   return std::isnan(test) ? kUnknown : test != 0 ? yes : no;
 }
 
-OPGAUGE_VECTORIZED void apply(Op op, const std::array<const double*, 3>& operands, std::span<double> out) {
+OPGAUGE_VECTORIZED void apply(Op op, const std::array<const double*, 3>& operands,
+                              std::span<double> out) {
   const auto [a, b, c] = operands;
   const auto each = [out, left = a, right = b](auto function) {
     for (size_t i = 0; i < out.size(); ++i) out[i] = function(left[i], right[i]);
@@ -228,11 +229,10 @@ class Evaluation {
       return;
     }
     if (nodes_[node.operands.back()].op == Op::kText) return test_texts(index, out);
-    std::array<const double*, 3> operands{};
-    for (size_t i = 0; i < operands.size(); ++i) {
-      operands[i] = states_[node.operands[std::min(i, node.operands.size() - 1)]].values;
-    }
-    apply(node.op, operands, out);
+    const auto values = [&](size_t i) {
+      return states_[node.operands[std::min(i, node.operands.size() - 1)]].values;
+    };
+    apply(node.op, {values(0), values(1), values(2)}, out);
   }
 
   static const double* load(const Column& column, size_t first, std::span<double> out) {

@@ -115,7 +115,8 @@ struct Finding {
   struct Operator {
     OperatorTotal of;
     int64_t recoverable = 0;
-    std::string shapes;  ///< Those with the most to recover, which the evidence describes.
+    std::string shapes;     ///< Those with the most to recover, which the evidence describes.
+    int64_t described = 0;  ///< The calls with those shapes.
     std::string evidence;
     std::map<std::string, double> values;
   };

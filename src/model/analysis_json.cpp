@@ -131,6 +131,7 @@ Json finding_json(const Finding& finding) {
              Json json = operator_json(one.of);
              json["recoverable_us"] = micros(one.recoverable);
              json["shapes"] = one.shapes;
+             json["described_count"] = one.described;
              json["evidence"] = one.evidence;
              json["values"] = one.values;
              return json;

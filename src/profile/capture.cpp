@@ -79,8 +79,10 @@ void add_devices(Capture& capture) {
     for (const std::span<const Task> tasks : parts) {
       const int32_t id = tasks[0].device;
       std::string label = id == kHostDevice ? "cpu" : fmt::format("device {}", id);
-      if (profile->rank && capture.profiles.size() > 1) {
-        label = fmt::format("rank {}{}", *profile->rank, parts.size() > 1 ? " " + label : "");
+      const std::optional<int64_t> rank = profile->rank;
+      if (rank && capture.profiles.size() > 1) {
+        label = parts.size() > 1 ? fmt::format("rank {} {}", *rank, label)
+                                 : fmt::format("rank {}", *rank);
       }
       labels.insert(label);
       capture.devices.push_back({profile.get(), tasks, id, label});

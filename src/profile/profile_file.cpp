@@ -69,6 +69,23 @@ const ProfileFormat* format_of_table(const Header& header) {
   return nullptr;
 }
 
+/// For a table that has all but one of a format's columns: which that is.
+std::string lacking_column(ByteStream& stream) {
+  std::string cause;
+  Header::find(stream, [&](const Header& header) {
+    for (const ProfileFormat& format : kFormats) {
+      std::vector<std::string> lacking = split(format.signs, ' ');
+      const size_t wanted = lacking.size();
+      std::erase_if(lacking, [&](const std::string& field) { return header.has({field}); });
+      if (format.read_table == nullptr || lacking.size() != 1 || wanted < 2) continue;
+      cause = fmt::format("it looks like {}, but lacks the column {}", format.name, lacking[0]);
+      return true;
+    }
+    return false;
+  });
+  return cause;
+}
+
 const ProfileFormat* format_of_database(const SqliteFile& file) {
   for (const ProfileFormat& format : kFormats) {
     const auto is_there = [&](const std::string& table) { return file.has(table); };
@@ -148,6 +165,9 @@ std::string ProfileFile::why_unknown() {
   if (head.starts_with("PK\3\4"))
     return "it is a zip archive or a workbook; unpack it, or save it as CSV";
   if (trim(head).starts_with('{')) return "it is JSON, but has no traceEvents";
+  if (std::string cause = lacking_column(stream_); !cause.empty()) return cause;
+  if (contains(stream_.window(), "\"traceEvents\""))
+    return "it holds a trace, but does not start with its '{'";
   return "it is no profile that opgauge knows: no line has the columns of msprof's op_summary or "
          "kernel_details, of rocprof, of Nsight Systems or of Nsight Compute";
 }

@@ -33,7 +33,9 @@ std::string finding_text(const Analysis& analysis, size_t index, bool colour) {
   for (size_t i = 0; i < shown; ++i) {
     const Finding::Operator& one = finding.operators[i];
     const int64_t others = i + 1 < shown ? 0 : finding.operator_count - static_cast<int64_t>(shown);
-    add(fmt::format("{} ({}{}).", evidence_text(one), count_text(one.of.count, "call"),
+    add(fmt::format("{} ({}{}{}).", evidence_text(one),
+                    one.described < one.of.count ? count_text(one.described, "") + " of " : "",
+                    count_text(one.of.count, "call"),
                     others > 0 ? "; " + count_text(others, "more operator") : ""),
         Style::kPlain);
   }
@@ -87,7 +89,7 @@ std::string closing_text(const Analysis& analysis, size_t shown, bool colour) {
     parts.push_back(fmt::format("{} withheld for bad data.", count_text(n, "rule")));
   if (const auto n = count(RuleOutcome::Kind::kCannotTell))
     parts.push_back(fmt::format("{} could not be evaluated.", count_text(n, "rule")));
-  parts.emplace_back("--full shows all, with how each gain is estimated and what to collect.");
+  parts.emplace_back("--full shows all, with the estimates and what to collect.");
   return "\n" + wrapped("", join(parts, " "), Style::kDim, colour);
 }
 

@@ -18,9 +18,13 @@ std::string signed_time(double time) {
 
 std::string answer(const Diff& diff) {
   const Change& total = diff.total;
-  const std::string times =
+  std::string times =
       fmt::format("from {} to {}{}", duration_text(total.before.time),
                   duration_text(total.after.time), diff.scale.empty() ? "" : " " + diff.scale);
+  if (std::abs(total.after.count - total.before.count) > 0.01 * total.before.count) {
+    times +=
+        fmt::format(", in {:.0f} calls instead of {:.0f}", total.after.count, total.before.count);
+  }
   if (total.before.time == 0 || total.difference() == 0)
     return fmt::format("The executions went {}.", times);
   return fmt::format("The executions take {} {} time, {}{}.",

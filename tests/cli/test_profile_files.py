@@ -51,6 +51,10 @@ def essence(analysis):
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\n", ",,\n,,,\n\n"),
         lambda text: text.rstrip(),
+        lambda text: text.replace("(us)", "（us）"),
+        lambda text: resaved(
+            text, lambda cell: cell if len(cell) > 9 else in_german(cell), delimiter=";"
+        ),
         lambda text: "Run 7, after the fix\n\n" + text,
         lambda text: text.splitlines(True)[0].upper() + "".join(text.splitlines(True)[1:]),
         lambda text: text.splitlines(True)[0] + text,
@@ -91,6 +95,7 @@ def test_a_bad_row_is_counted_and_located(opgauge, line, cause):
         ("Op Name;OP Type;Task Duration(us)\na;b;1,234\n", "line 2: the comma of '1,234'"),
         ("Op Name,Task Duration(us),Task Duration(us)\n", "line 1: two columns"),
         ("Op Name,OP Type,Task Duration(cycles)\n", "is not in ns, us, ms or s"),
+        ("Op Name,OP Type,Task Type\n", "lacks the column task_duration"),
         ('{"events": []}', "has no traceEvents"),
         ("SQLite format 3\0" + "x" * 200, "SQLite says"),
         ("a,b,c\n1,2,3\n", "no profile that opgauge knows"),

@@ -46,7 +46,9 @@ def test_bare_backslashes_stay_text(opgauge):
     assert caveats(found)["mended-json"]["places"][0].startswith("line 4,")
 
 
-@pytest.mark.parametrize("name", ['say "hi"\nthere', 'say "hi" there', 'one " quote', 'f(["a", "b"], {"k": 1})'])
+@pytest.mark.parametrize(
+    "name", ['say "hi"\nthere', 'say "hi" there', 'one " quote', 'f(["a", "b"], {"k": 1})']
+)
 @pytest.mark.parametrize("position", [0, 1, 2])
 @pytest.mark.parametrize("padding", [0, 3000])
 def test_an_unescaped_name_costs_only_its_event(opgauge, name, position, padding):

@@ -107,47 +107,61 @@ class OpSummary {
                               [](const std::string& title) { return field_name(title); }) > 0;
   }
 
-  void write(const DevicePart& device, int64_t device_id, const ExportTable::Sink& sink) const {
+  using Counters = std::vector<std::span<const double>>;
+
+  static ExportCell exact_duration(const Task& task) {
+    return task.extra_ps == 0
+               ? micros(task.duration)
+               : number((1000 * static_cast<double>(task.duration) + task.extra_ps) / 1e6);
+  }
+
+  Row row_of(const DevicePart& device, const Counters& counters, size_t index, Nanos wait) const {
     const Profile& profile = *device.profile;
-    std::vector<std::span<const double>> counters;
+    const Task& task = device.tasks[index];
+    const CallSignature& signature = profile.signatures[task.signature];
+    // Written out in full, a spreadsheet's rounded stamps would pass for real ones.
+    const Nanos start = profile.has_exponent_stamps ? kNoTime : task.start;
+    Row row{{},
+            counter(counters[0], index),
+            counter(counters[1], index),
+            id(task.stream),
+            text(profile.texts[task.name]),
+            text(profile.texts[profile.vendor == Vendor::kAscend ? task.type : task.name]),
+            text(profile.texts[signature.state]),
+            text(core_of(profile, task)),
+            micros(start),
+            exact_duration(task),
+            counters[2].empty() ? micros(wait) : counter(counters[2], index),
+            counter(counters[3], index),
+            counter(counters[4], index)};
+    for (const SignatureColumn& column : std::span(kSignatureColumns).subspan(1)) {
+      const std::string_view value = profile.texts[signature.*column.member];
+      const bool is_quoted = column.title.ends_with("Shapes") && !value.empty();
+      row.push_back(text(is_quoted ? fmt::format("\"{}\"", value) : std::string(value)));
+    }
+    for (size_t extra = 5; extra < counters.size(); ++extra)
+      row.push_back(counter(counters[extra], index));
+    if (has_steps_) row.push_back(id(task.step));
+    if (has_calls_) row.push_back(id(task.count));
+    if (has_callers_) row.push_back(text(task.caller != kNone ? profile.texts[task.type] : ""));
+    return row;
+  }
+
+  void write(const DevicePart& device, int64_t device_id, const ExportTable::Sink& sink) const {
+    Counters counters;
     counters.reserve(fields_.size());
     for (const std::string& field : fields_) counters.push_back(device.counter(field));
     Nanos end = kNoTime;
     for (size_t index = 0; index < device.tasks.size(); ++index) {
       const Task& task = device.tasks[index];
       if (!task.is_execution) continue;
-      const CallSignature& signature = profile.signatures[task.signature];
-      const Nanos wait = task.start == kNoTime ? kNoTime
-                         : end == kNoTime      ? 0
-                                               : std::max<Nanos>(0, task.start - end);
-      if (task.start != kNoTime) end = task.start + task.duration;
-      // Written out in full, a spreadsheet's rounded stamps would pass for real ones.
-      const ExportCell start = profile.has_exponent_stamps ? ExportCell() : micros(task.start);
-      Row row{id(device_id),
-              counter(counters[0], index),
-              counter(counters[1], index),
-              id(task.stream),
-              text(profile.texts[task.name]),
-              text(profile.texts[profile.vendor == Vendor::kAscend ? task.type : task.name]),
-              text(profile.texts[signature.state]),
-              text(core_of(profile, task)),
-              start,
-              task.extra_ps == 0
-                  ? micros(task.duration)
-                  : number((1000 * static_cast<double>(task.duration) + task.extra_ps) / 1e6),
-              counters[2].empty() ? micros(wait) : counter(counters[2], index),
-              counter(counters[3], index),
-              counter(counters[4], index)};
-      for (const SignatureColumn& column : std::span(kSignatureColumns).subspan(1)) {
-        const std::string_view value = profile.texts[signature.*column.member];
-        const bool is_quoted = column.title.ends_with("Shapes") && !value.empty();
-        row.push_back(text(is_quoted ? fmt::format("\"{}\"", value) : std::string(value)));
+      Nanos wait = kNoTime;
+      if (task.start != kNoTime) {
+        wait = end == kNoTime ? 0 : std::max<Nanos>(0, task.start - end);
+        end = task.start + task.duration;
       }
-      for (size_t extra = 5; extra < counters.size(); ++extra)
-        row.push_back(counter(counters[extra], index));
-      if (has_steps_) row.push_back(id(task.step));
-      if (has_calls_) row.push_back(id(task.count));
-      if (has_callers_) row.push_back(text(task.caller != kNone ? profile.texts[task.type] : ""));
+      Row row = row_of(device, counters, index, wait);
+      row[0] = id(device_id);
       sink(row);
     }
   }

@@ -93,7 +93,8 @@ class Launches {
     const auto value = table_.decimal_if_any(column);
     // A label may stand for both a share and a rate, as "Memory Throughput" does.
     const bool is_share = unit == "%" && field.find("__") == std::string::npos;
-    if (Counter* counter = value ? profile_.counter(is_share ? field + "_pct" : field) : nullptr) {
+    if (!value) return;
+    if (Counter* counter = profile_.counter(is_share ? field + "_pct" : field)) {
       counter->set(index, value->value() * unit_factor(unit));
     }
   }

@@ -28,7 +28,14 @@ std::optional<Header> as_header(std::string_view line,
     RowSplitter row(separator);
     row.split(line, true);
     Header header{.titles = row.texts(), .separator = separator};
-    for (const std::string& title : header.titles) header.fields.push_back(field_name(title));
+    for (std::string& title : header.titles) {
+      // As a Chinese keyboard types them.
+      for (const auto& [wide, plain] : {std::pair("（", "("), std::pair("）", ")")}) {
+        if (const size_t at = title.rfind(wide); at != std::string::npos)
+          title.replace(at, 3, plain);
+      }
+      header.fields.push_back(field_name(title));
+    }
     if (fits(header)) return header;
   }
   return std::nullopt;
@@ -94,10 +101,12 @@ Table::Table(ByteStream& stream, Header header, Profile& profile)
       row_(header_.separator),
       next_line_(header_.line + 1) {
   stream_.consume(header_.end);
-  find_decimal_mark();
+  find_decimal_marks();
 }
 
-void Table::find_decimal_mark() {
+/// "1,234" is read as the other cells of its column suggest, else as those of the whole table.
+void Table::find_decimal_marks() {
+  constexpr int kEnough = 2000;
   std::vector<size_t> columns;
   for (size_t i = 0; i < header_.fields.size(); ++i) {
     const std::string& field = header_.fields[i];
@@ -105,19 +114,24 @@ void Table::find_decimal_mark() {
     if (!field.ends_with("shapes") && !field.ends_with("name") && field != "cc")
       columns.push_back(i);
   }
-  int points = 0;
-  int commas = 0;
+  std::vector<int> leanings(header_.fields.size());  // Points less commas.
+  int overall = 0;
   std::string_view rest = stream_.window();
-  while (const size_t length = row_.split(rest, stream_.is_exhausted())) {
+  for (size_t length = 0;
+       std::abs(overall) < kEnough && (length = row_.split(rest, stream_.is_exhausted())) > 0;) {
     rest.remove_prefix(length);
     for (const size_t column : columns) {
       const char mark = evident_decimal_mark(row_.text(column));
-      points += mark == '.' ? 1 : 0;
-      commas += mark == ',' ? 1 : 0;
+      const int vote = static_cast<int>(mark == '.') - static_cast<int>(mark == ',');
+      leanings[column] += vote;
+      overall += vote;
     }
-    if (points + commas > 1000) break;
   }
-  if (points + commas > 0 || header_.separator == ',') mark_ = commas > points ? ',' : '.';
+  if (overall == 0 && header_.separator == ',') overall = 1;
+  for (const int own : leanings) {
+    const int leaning = own != 0 ? own : overall;
+    marks_.push_back(leaning > 0 ? '.' : leaning < 0 ? ',' : '\0');
+  }
 }
 
 TimeColumn Table::time_column(std::initializer_list<std::string_view> choices,
@@ -219,7 +233,8 @@ std::string_view Table::text(size_t column) const {
 
 std::optional<Decimal> Table::decimal_if_any(size_t column) const {
   const std::string_view value = row_.text(column);
-  if (mark_ != 0) return parse_decimal(value, mark_);
+  const char usual = mark_of(column);
+  if (const auto number = usual != 0 ? parse_decimal(value, usual) : std::nullopt) return number;
   const char mark = evident_decimal_mark(value);
   const auto number = parse_decimal(value, mark != 0 ? mark : '.');
   if (number && mark == 0 && value.find(',') != std::string_view::npos) {
@@ -260,7 +275,7 @@ int32_t Table::id(size_t column, int32_t otherwise) const {
   std::string_view value = row_.text(column);
   if (value.ends_with(')')) value.remove_suffix(1);
   if (!value.empty() && value[0] > '9') value.remove_prefix(value.find_last_of(" (") + 1);
-  const auto number = parse_decimal(value, mark_ != 0 ? mark_ : '.');
+  const auto number = parse_decimal(value, mark_of(column) == ',' ? ',' : '.');
   const auto whole = number ? number->scaled(0) : std::nullopt;
   const bool fits = whole && whole->whole >= 0 && whole->whole <= INT32_MAX;
   return fits ? static_cast<int32_t>(whole->whole) : otherwise;

@@ -80,7 +80,8 @@ class Table {
 
   /// For a value that the row can do without: an unreadable one is counted, and missing.
   [[gnu::always_inline]] std::optional<double> number(size_t column) {
-    const auto value = mark_ != 0 ? parse_decimal(row_.raw(column), mark_) : std::nullopt;
+    const char mark = mark_of(column);
+    const auto value = mark != 0 ? parse_decimal(row_.raw(column), mark) : std::nullopt;
     return value ? value->value() : unusual_number(column);
   }
   std::optional<double> product(std::initializer_list<size_t> columns);
@@ -103,7 +104,8 @@ class Table {
   bool is_blank() const;
   void check_shape(size_t fewest_cells) const;
   void pass_over(std::string_view cause);
-  void find_decimal_mark();
+  void find_decimal_marks();
+  char mark_of(size_t column) const { return column < marks_.size() ? marks_[column] : '.'; }
   std::string place() const;
 
   ByteStream& stream_;
@@ -112,7 +114,7 @@ class Table {
   RowSplitter row_;
   int64_t line_ = 0;
   int64_t next_line_;
-  char mark_ = 0;  ///< 0 if the first rows do not show it.
+  std::vector<char> marks_;  ///< Each column's decimal mark; 0 if the first rows do not show it.
   bool is_in_other_table_ = false;
 };
 

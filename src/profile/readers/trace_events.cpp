@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/byte_stream.h"
+#include "base/text.h"
 
 namespace opgauge {
 namespace {
@@ -87,16 +88,18 @@ void read_chip(json::object object, Profile& profile) {
       {"numSms", "sm_count"},
       {"maxThreadsPerMultiprocessor", "threads_per_sm"},
       {"regsPerMultiprocessor", "registers_per_sm"},
-      {"sharedMemPerMultiprocessor", "shared_bytes_per_sm"},
-      {"totalGlobalMem", "memory_bytes"}};
+      {"sharedMemPerMultiprocessor", "shared_bytes_per_sm"}};
   auto id = static_cast<int32_t>(profile.chips.size());
   Chip chip;
   for (json::field field : object) {
     const std::string_view key = field.unescaped_key();
-    if (key == "id") id = static_cast<int32_t>(int64_t{field.value().get_int64()});
-    if (key == "name") chip.name = token_of(field.value(), true);
+    const std::string_view text = token_of(field.value(), true);
+    if (key == "name") chip.name = text;
+    const auto number = parse_number(text);
+    if (!number || *number < 0) continue;
+    if (key == "id") id = static_cast<int32_t>(std::min<double>(*number, INT32_MAX));
     if (const auto property = kProperties.find(key); property != kProperties.end()) {
-      chip.properties[property->second] = field.value().get_double();
+      chip.properties[property->second] = *number;
     }
   }
   profile.chips[id] = std::move(chip);
