@@ -78,6 +78,7 @@ const std::map<std::string, Kind>& kinds_by_name() {
         "rsub select sigmoid sigmoidgrad silu silugrad sin sqrt square sub swiglu swiglugrad swish "
         "swishgrad tanh tanhgrad threshold thresholdgrad where zeroslike");
     add(Kind::kMatmul, "addmm baddbmm bmm linear mm scaledmm");
+    add(Kind::kOther, "normal");
     add(Kind::kLayout, "copy tensormove");
     add(Kind::kReduction, "amax amin argmax argmin max mean min sum");
     return kinds;

@@ -13,21 +13,20 @@ namespace {
 /// latency, and a medium one may stay in the cache.
 class Rivals {
  public:
-  Rivals(double Cost::* amount, double Workload::* rate) : amount_(amount), rate_(rate) {}
+  /// A rival counts if it takes `least_weight` of the time of the heaviest in its class.
+  Rivals(double Cost::* amount, double Workload::* rate, double least_weight)
+      : amount_(amount), rate_(rate), least_weight_(least_weight) {}
 
   void enter(const Workload& workload) {
-    if (workload.*rate_ > 0) classes_[class_of(workload)].push_back(&workload);
+    if (workload.*rate_ > 0) classes_[class_of(workload)].members.push_back(&workload);
   }
 
-  /// One that takes little of its class's time may owe its rate to inputs left in the cache.
   void choose() {
-    for (const auto& [size, members] : classes_) {
-      const Workload* best = std::ranges::max(members, {}, &Workload::time);
-      const Nanos least_time = best->time / 2;
-      for (const Workload* member : members) {
-        if (member->time >= least_time && member->*rate_ > best->*rate_) best = member;
-      }
-      best_[size] = best;
+    for (auto& [size, one] : classes_) {
+      std::ranges::sort(one.members, {},
+                        [](const Workload* member) { return std::pair(-member->time, member); });
+      one.best = best_of(one.members);
+      one.best_of_rest = best_of(std::span(one.members).subspan(one.members.size() > 1 ? 1 : 0));
     }
   }
 
@@ -35,10 +34,14 @@ class Rivals {
   const Workload* best_for(const Workload& workload, int classes_below) const {
     const int own = class_of(workload);
     const Workload* best = nullptr;
-    for (auto at = best_.lower_bound(own - classes_below); at != best_.upper_bound(own); ++at) {
-      if (best == nullptr || at->second->*rate_ > best->*rate_) best = at->second;
+    for (auto at = classes_.lower_bound(own - classes_below); at != classes_.upper_bound(own);
+         ++at) {
+      const SizeClass& one = at->second;
+      // Being slow makes a workload heavy, and must not make it its own measure.
+      const Workload* rival = one.members[0] == &workload ? one.best_of_rest : one.best;
+      if (best == nullptr || rival->*rate_ > best->*rate_) best = rival;
     }
-    return best;
+    return best != nullptr && workload.*rate_ > best->*rate_ ? &workload : best;
   }
 
   bool is_same_size(const Workload& a, const Workload& b) const {
@@ -46,15 +49,31 @@ class Rivals {
   }
 
  private:
+  struct SizeClass {
+    std::vector<const Workload*> members;  ///< The heaviest first.
+    const Workload* best = nullptr;
+    const Workload* best_of_rest = nullptr;
+  };
+
   /// Classes are a factor of the square root of two apart.
   int class_of(const Workload& workload) const {
     return static_cast<int>(std::lround(2 * std::log2(workload.cost.*amount_)));
   }
 
+  const Workload* best_of(std::span<const Workload* const> members) const {
+    const Workload* best = members[0];
+    const double least_time = least_weight_ * static_cast<double>(best->time);
+    for (const Workload* member : members) {
+      if (static_cast<double>(member->time) >= least_time && member->*rate_ > best->*rate_)
+        best = member;
+    }
+    return best;
+  }
+
   double Cost::* amount_;
   double Workload::* rate_;
-  std::map<int, std::vector<const Workload*>> classes_;
-  std::map<int, const Workload*> best_;
+  double least_weight_;
+  std::map<int, SizeClass> classes_;
 };
 
 void place_under_peaks(Workload& workload, const Peaks& peaks) {
@@ -102,7 +121,8 @@ class BestRates {
 
  private:
   Rivals& products(const Workload& workload) {
-    return products_.try_emplace(workload.cost.type, &Cost::flops, &Workload::tflops).first->second;
+    return products_.try_emplace(workload.cost.type, &Cost::flops, &Workload::tflops, 0)
+        .first->second;
   }
 
   void by_memory(Workload& workload) {
@@ -121,12 +141,13 @@ class BestRates {
     const Workload* best = products(workload).best_for(workload, kAllSmaller);
     if (best == nullptr) return;
     workload.roofline_share = workload.tflops / best->tflops;
-    workload.roof = fmt::format("a {} that is no larger reaches {:.3g} TFLOP/s",
+    workload.roof = fmt::format("{} reaches {:.3g} TFLOP/s on a problem no larger",
                                 profile_.texts[best->name], best->tflops);
   }
 
   const Profile& profile_;
-  Rivals streams_{&Cost::bytes, &Workload::bandwidth_gbs};
+  // One that takes little time may owe its rate to inputs that were left in the cache.
+  Rivals streams_{&Cost::bytes, &Workload::bandwidth_gbs, 0.5};
   std::map<std::string, Rivals> products_;  ///< By type.
 };
 

@@ -1,6 +1,7 @@
 #include "advise/timeline.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/large_vector.h"
 
@@ -12,13 +13,13 @@ class Cover {
  public:
   template <typename Choice>
   Cover(const DevicePart& device, const Choice& chooses) {
-    reserve_large(stretches_, device.tasks.size());
     for (const Task& task : device.tasks) {
       if (task.start == kNoTime || !chooses(task)) continue;
       const Nanos end = device.profile->end_of(task);
       if (!stretches_.empty() && task.start <= stretches_.back().end) {
         stretches_.back().end = std::max(stretches_.back().end, end);
       } else {
+        if (stretches_.size() == kMany) reserve_large(stretches_, device.tasks.size());
         stretches_.push_back({task.start, end, total()});
       }
     }
@@ -28,6 +29,8 @@ class Cover {
   Nanos within(Nanos start, Nanos end) const { return before(end) - before(start); }
 
  private:
+  static constexpr size_t kMany = 1 << 14;
+
   struct Stretch {
     Nanos start;
     Nanos end;
@@ -56,7 +59,10 @@ class Sweep {
     levels_.reserve(device.tasks.size());
     for (const Task& task : device.tasks) levels_.push_back(level_of(task));
     for (int top = 0; top < kLevels; ++top) {
-      up_to_.emplace_back(device, [&](const Task& task) { return level(task) <= top; });
+      const bool adds_tasks = top == kCores || std::ranges::find(levels_, top) != levels_.end();
+      up_to_[top] = adds_tasks ? &covers_.emplace_back(
+                                     device, [&](const Task& task) { return level(task) <= top; })
+                               : up_to_[top - 1];
     }
     for (const Level own : {kCommunication, kCopies}) {
       only_.emplace_back(device, [&](const Task& task) { return level(task) == own; });
@@ -64,9 +70,9 @@ class Sweep {
   }
 
   Breakdown between(Nanos start, Nanos end) const {
-    const Nanos compute = up_to_[kAiCpu].within(start, end);
-    const Nanos with_communication = up_to_[kCommunication].within(start, end);
-    const Nanos busy = up_to_[kCopies].within(start, end);
+    const Nanos compute = up_to_[kAiCpu]->within(start, end);
+    const Nanos with_communication = up_to_[kCommunication]->within(start, end);
+    const Nanos busy = up_to_[kCopies]->within(start, end);
     return {.span = end - start,
             .compute = compute,
             .communication_exposed = with_communication - compute,
@@ -86,7 +92,7 @@ class Sweep {
       if (task.start == kNoTime || device_.id == kHostDevice) {
         times[i] = task.duration;
       } else if (start < end) {
-        times[i] = end - start - (levels_[i] > 0 ? up_to_[levels_[i] - 1].within(start, end) : 0);
+        times[i] = end - start - (levels_[i] > 0 ? up_to_[levels_[i] - 1]->within(start, end) : 0);
         busy_until[levels_[i]] = end;
       }
     }
@@ -106,7 +112,8 @@ class Sweep {
   const DevicePart& device_;
   std::vector<int8_t> is_ai_cpu_;  ///< By text; -1 until it is looked up.
   std::vector<Level> levels_;
-  std::vector<Cover> up_to_;
+  std::deque<Cover> covers_;
+  std::array<const Cover*, kLevels> up_to_{};
   std::vector<Cover> only_;
 };
 

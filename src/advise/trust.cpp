@@ -207,12 +207,18 @@ class Checks {
 
   void check_graphs() {
     constexpr int64_t kFewestNodes = 4;
-    std::unordered_map<int64_t, int64_t> launches;
+    std::vector<int64_t> launches;
     for (const Task& task : timed_) {
-      if (task.correlation > 0 && task.is_execution) ++launches[task.correlation];
+      if (task.correlation > 0 && task.is_execution) launches.push_back(task.correlation);
     }
+    std::ranges::sort(launches);
     int64_t replayed = 0;
-    for (const auto& [id, count] : launches) replayed += count >= kFewestNodes ? count : 0;
+    for (auto first = launches.begin(); first != launches.end();) {
+      const auto last =
+          std::find_if(first, launches.end(), [&](int64_t id) { return id != *first; });
+      if (last - first >= kFewestNodes) replayed += last - first;
+      first = last;
+    }
     if (replayed == 0) return;
     flag(kNote, "graph-replay",
          "Kernels were replayed from graphs: they have no operator, and tracing widens their gaps")

@@ -7,6 +7,7 @@
 #include "advise/advise.h"
 #include "app/installation.h"
 #include "base/error.h"
+#include "base/large_vector.h"
 #include "profile/export/export.h"
 
 namespace opgauge {
@@ -25,6 +26,7 @@ Rulebook rulebook_with(const std::vector<std::string>& user_files) {
 
 Capture load(const std::string& path, const ReadProgress& progress,
              std::function<bool(const std::string&)> keeps_counter) {
+  keep_freed_memory();
   return load_capture(path, {std::move(keeps_counter), [&](double done) { progress(path, done); }});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <cstdint>
@@ -18,6 +19,14 @@ void reserve_large(std::vector<T>& values, size_t count) {
   char* first = reinterpret_cast<char*>(values.data());
   const size_t skipped = -reinterpret_cast<uintptr_t>(first) % kHugePage;
   madvise(first + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+/// From now on, large blocks that are freed are used again instead of being faulted in afresh.
+inline void keep_freed_memory() {
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
 }
 
 }  // namespace opgauge

@@ -4,29 +4,53 @@
 #include <charconv>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
+#include "base/large_vector.h"
 #include "base/text.h"
 
 namespace opgauge {
 namespace {
 
-/// Sorts by thread and start, the outer first, and gives each the innermost operator around it.
-void nest(std::vector<HostEvent>& operators) {
+/// The first of `items` that is not `before`. Traces are nearly in order, so the search widens from
+/// the last answer, and its cost does not grow with the trace.
+template <typename T, typename Before>
+size_t seek(const std::vector<T>& items, size_t from, const Before& before) {
+  size_t low = from;
+  size_t high = from;
+  for (size_t step = 1; low > 0 && !before(items[low - 1]); step *= 2) low -= std::min(low, step);
+  for (size_t step = 1; high < items.size() && before(items[high]); step *= 2) {
+    high = std::min(items.size(), high + step);
+  }
+  return std::partition_point(items.data() + low, items.data() + high, before) - items.data();
+}
+
+/// By thread and start, the outer first.
+void sort_operators(std::vector<HostEvent>& operators) {
   // Until the parents are known, the field keeps equal events in the file's order.
-  std::map<int32_t, std::vector<HostEvent>> threads;
+  std::map<int32_t, size_t> places;
   for (int32_t position = 0; HostEvent & event : operators) {
     event.parent = position++;
-    threads[event.thread].push_back(event);
+    ++places[event.thread];
   }
-  operators.clear();
-  const auto place = [](const HostEvent& event) {
+  for (size_t first = 0; auto& [thread, place] : places) first += std::exchange(place, first);
+  std::vector<HostEvent> by_thread;
+  reserve_large(by_thread, operators.size());
+  by_thread.resize(operators.size());
+  for (const HostEvent& event : operators) by_thread[places[event.thread]++] = event;
+  operators = std::move(by_thread);
+  const auto order = [](const HostEvent& event) {
     return std::tuple(event.start, -event.duration, event.parent);
   };
-  for (auto& [thread, events] : threads) {
-    // A thread's events are mostly in order already.
-    if (!std::ranges::is_sorted(events, {}, place)) std::ranges::sort(events, {}, place);
-    operators.insert(operators.end(), events.begin(), events.end());
+  for (size_t first = 0; const auto& [thread, end] : places) {
+    const std::span events(operators.data() + std::exchange(first, end), operators.data() + end);
+    if (!std::ranges::is_sorted(events, {}, order)) std::ranges::sort(events, {}, order);
   }
+}
+
+/// Gives each operator the innermost one around it.
+void nest(std::vector<HostEvent>& operators) {
+  sort_operators(operators);
   for (int32_t index = 0; index < std::ssize(operators); ++index) {
     HostEvent& event = operators[index];
     int32_t outer = index > 0 && operators[index - 1].thread == event.thread ? index - 1 : kNone;
@@ -38,10 +62,12 @@ void nest(std::vector<HostEvent>& operators) {
   }
 }
 
-int32_t operator_around(const std::vector<HostEvent>& operators, const HostEvent& call) {
-  const auto place = [](const HostEvent& event) { return std::pair(event.thread, event.start); };
-  const auto after = std::ranges::upper_bound(operators, place(call), {}, place);
-  auto index = static_cast<int32_t>(after - operators.begin()) - 1;
+int32_t operator_around(const std::vector<HostEvent>& operators, const HostEvent& call,
+                        size_t& finger) {
+  finger = seek(operators, finger, [&](const HostEvent& event) {
+    return std::pair(event.thread, event.start) <= std::pair(call.thread, call.start);
+  });
+  auto index = static_cast<int32_t>(finger) - 1;
   if (index == kNone || operators[index].thread != call.thread) return kNone;
   while (index != kNone && operators[index].end() < call.end()) index = operators[index].parent;
   return index;
@@ -59,17 +85,26 @@ std::optional<int32_t> step_number(std::string_view name) {
 
 void link_launches(Profile& profile) {
   if (profile.calls.empty()) return;
-  std::vector<std::pair<int64_t, int32_t>> launches;
-  launches.reserve(profile.calls.size());
-  for (const HostEvent& call : profile.calls)
-    launches.emplace_back(call.correlation, launches.size());
-  if (!std::ranges::is_sorted(launches)) std::ranges::sort(launches);
+  std::vector<int64_t> ids;
+  for (const Task& task : profile.tasks) {
+    if (task.correlation != kNone) ids.push_back(task.correlation);
+  }
+  std::ranges::sort(ids);
+  size_t id_finger = 0;
+  const auto position = [&](int64_t id) {
+    return id_finger = seek(ids, id_finger, [id](int64_t other) { return other < id; });
+  };
+  std::vector<int32_t> launches(ids.size(), kNone);
+  for (int32_t index = 0; index < std::ssize(profile.calls); ++index) {
+    const int64_t id = profile.calls[index].correlation;
+    const auto at = position(id);
+    if (at < ids.size() && ids[at] == id && launches[at] == kNone) launches[at] = index;
+  }
+  size_t finger = 0;
   for (Task& task : profile.tasks) {
-    const auto launch = std::ranges::lower_bound(launches, std::pair(task.correlation, 0));
-    if (task.correlation == kNone || launch == launches.end() || launch->first != task.correlation)
-      continue;
-    task.launch = launch->second;
-    const int32_t caller = operator_around(profile.operators, profile.calls[task.launch]);
+    if (task.correlation != kNone) task.launch = launches[position(task.correlation)];
+    if (task.launch == kNone) continue;
+    const int32_t caller = operator_around(profile.operators, profile.calls[task.launch], finger);
     if (caller == kNone || step_number(profile.texts[profile.operators[caller].name])) continue;
     task.caller = caller;
     task.type = profile.operators[caller].name;

@@ -109,6 +109,7 @@ void read_chip(json::object object, Profile& profile) {
 
 struct TraceParser::State {
   json::parser parser;
+  TraceEvent blank;  ///< Copying it is faster than the string instruction that would clear one.
 
   json::document open(std::string_view text) {
     return parser.iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING);
@@ -124,7 +125,8 @@ bool TraceParser::parse_events(std::string_view list) {
   try {
     json::document document = state_->open(list);
     for (json::object object : document.get_array()) {
-      if (!read_event(object, events_.emplace_back(), has_escapes)) events_.pop_back();
+      events_.push_back(state_->blank);
+      if (!read_event(object, events_.back(), has_escapes)) events_.pop_back();
     }
     // If the list ended early, the text ran on into the trace's other members.
     return document.current_location().error() == simdjson::OUT_OF_BOUNDS;
