@@ -270,9 +270,14 @@ def test_a_cpu_trace_is_reported_by_self_time(opgauge):
     assert list(findings(found)) == ["layout_conversion", "fusible_sequence"]
 
 
-@pytest.mark.parametrize(("name", "rule"), [("aten::mm", "low_flops"), ("aten::add", "low_bandwidth")])
+@pytest.mark.parametrize(
+    ("name", "rule"), [("aten::mm", "low_flops"), ("aten::add", "low_bandwidth")]
+)
 def test_the_slowest_of_its_size_is_not_its_own_roof(opgauge, name, rule):
-    events = [operator(name, 0, 9000, [[1024, 1024]] * 2), operator(name, 9000, 900, [[1, 1024, 1024]] * 2)]
+    events = [
+        operator(name, 0, 9000, [[1024, 1024]] * 2),
+        operator(name, 9000, 900, [[1, 1024, 1024]] * 2),
+    ]
     found = analyze(opgauge, write_trace(opgauge, events))
     assert [one["roofline_share"] for one in found["shapes"]] == pytest.approx([0.1, 1])
     assert list(findings(found)) == [rule]

@@ -4,8 +4,8 @@
 
 #include "profile/profile.h"
 
-// One function for each format; profile_file.cpp says which file is which. Each adds to the profile,
-// and throws InputError without the file's name.
+// One function for each format; profile_file.cpp says which file is which. Each adds to the
+// profile, and throws InputError without the file's name.
 
 namespace opgauge {
 
