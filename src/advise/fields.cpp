@@ -174,6 +174,9 @@ Column by_fusible_pair(const Study& study, double otherwise,
 /// Where a task has no more blocks than there are cores, its utilisation gives their number.
 Column cube_cores(const Study& study, Texts&) {
   const DevicePart& device = study.device;
+  const auto stated = device.chip().properties.find("cube_cores");
+  if (stated != device.chip().properties.end() && stated->second > 0)
+    return {.uniform = stated->second};
   const auto times = device.counter("aicore_time");
   const auto blocks = device.counter("block_dim");
   const auto shares = device.counter("cube_utilization");
@@ -350,7 +353,7 @@ const std::vector<BuiltinField> kFields{
        });
      },
      kOnNothing, true, kShapes},
-    {"cube_cores", "Ascend's number of them, inferred from cube_utilization(%)", cube_cores,
+    {"cube_cores", "Ascend's number of them, as stated or from cube_utilization(%)", cube_cores,
      kOnNothing, false, "pipe counters (--aic-metrics=PipeUtilization)", true},
     {"ai_cpu_execution_time", "The µs in which only the AI CPU is busy", unit_time<0>, kOnTimeline,
      false, kStarts, true},

@@ -1,6 +1,6 @@
 opgauge_library(app
   SOURCES
-    accelerator.cpp case_cache.cpp cases.cpp compare.cpp compile.cpp discovery.cpp exams.cpp
+    accelerator.cpp case_cache.cpp cases.cpp compare.cpp compile.cpp discovery.cpp exams.cpp export.cpp
     implementations.cpp init.cpp inputs.cpp installation.cpp instances.cpp lineup.cpp list.cpp
     problem_files.cpp profiles.cpp python.cpp roofline.cpp suite_file.cpp suites.cpp survey.cpp
     sweep.cpp

@@ -47,16 +47,30 @@ size_t closing_quote(std::string_view text, size_t opening) {
   return at;
 }
 
+void append_field(std::string& row, std::string_view text, bool numeric) {
+  const bool is_quoted = std::ranges::any_of(
+      text, [](char c) { return c == ',' || c == ';' || c == '"' || c == '\r' || c == '\n'; });
+  if (is_quoted) row += '"';
+  // A spreadsheet would run a cell that starts like a formula.
+  if (!numeric && text.substr(0, 1).find_first_of("=+-@\t\r") == 0) row += '\'';
+  for (size_t quote = is_quoted ? text.find('"') : kNowhere; quote != kNowhere;
+       quote = text.find('"')) {
+    row.append(text.substr(0, quote + 1)) += '"';
+    text.remove_prefix(quote + 1);
+  }
+  row += text;
+  if (is_quoted) row += '"';
+}
+
 }  // namespace
 
-std::string csv_field(std::string text, bool numeric) {
-  // A spreadsheet would run a cell that starts like a formula.
-  if (!numeric && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+std::string csv_field(std::string_view text, bool numeric) {
+  std::string field;
+  append_field(field, text, numeric);
+  return field;
 }
+
+void append_csv_text(std::string& row, std::string_view text) { append_field(row, text, false); }
 
 size_t RowSplitter::split(std::string_view text, bool is_all) {
   row_ = text.data();

@@ -8,7 +8,8 @@
 namespace opgauge {
 
 /// A cell as CSV writes it. Text stays text in a spreadsheet.
-std::string csv_field(std::string text, bool numeric);
+std::string csv_field(std::string_view text, bool numeric);
+void append_csv_text(std::string& row, std::string_view text);
 
 /// Splits one row of CSV at a time, without copying it.
 class RowSplitter {

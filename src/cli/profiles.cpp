@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "app/export.h"
 #include "base/values.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -134,14 +135,18 @@ Command diff_command() {
 Command export_command() {
   struct State {
     ExportRequest request;
-    Output<Created> output{created_formats()};
+    bool shows_plan = false;
+    Output<Exported> output{exported_formats()};
   };
   const auto state = std::make_shared<State>();
   ExportRequest& request = state->request;
   Command command{
       .name = "export",
       .summary = "Write a profile as CSV tables, SQLite or a trace for Perfetto",
-      .examples = "Example:\n  opgauge export results.db --output-dir out --as trace",
+      .examples =
+          "Examples:\n"
+          "  opgauge export results.db --output-dir out --as trace\n"
+          "  opgauge export PROF_000001/ --output-dir out --model-id 1 --iteration-id 2",
       .options = {paths_option("PATH", kPathHelp, {&request.path}),
                   {kOnce, "--output-dir", "FOLDER", "Where to write",
                    [&request](const std::string& folder) { request.folder = folder; }},
@@ -150,13 +155,28 @@ Command export_command() {
                      request.form = enum_named<ExportRequest::Form>(
                          "form", form, std::array{"csv", "sqlite", "trace"});
                    }},
-                  flag("--no-timeline", "With csv, leave the trace out", request.with_timeline)},
+                  flag("--no-timeline", "With csv, leave the trace out", request.with_timeline),
+                  {kOnce, "--model-id", "ID", "Of a raw Ascend capture, only this model",
+                   [&request](const std::string& id) {
+                     request.selection.model = read_integer(id, 0, UINT32_MAX);
+                   }},
+                  {kOnce, "--iteration-id", "N",
+                   "Only this step, or this run of the model (default: 1)",
+                   [&request](const std::string& id) {
+                     request.selection.iteration = read_integer(id, 0, INT64_MAX);
+                   }},
+                  flag("--plan", "Show which calculators would run, and write nothing",
+                       state->shows_plan)},
       .run =
           [state] {
-            for (const std::string& value : {state->request.path, state->request.folder}) {
-              require(value, "export PATH --output-dir FOLDER");
+            constexpr const char* kUsage = "export PATH --output-dir FOLDER";
+            require(state->request.path, kUsage);
+            if (state->shows_plan) {
+              state->output.write(plan_export(state->request));
+            } else {
+              require(state->request.folder, kUsage);
+              state->output.write(with_progress(export_profile, state->request));
             }
-            state->output.write(with_progress(export_profile, state->request));
             return kExitDone;
           },
   };

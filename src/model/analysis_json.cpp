@@ -229,6 +229,27 @@ std::string to_json(const RuleList& list) {
   return document(json);
 }
 
+std::string to_json(const ExportPlan& plan) {
+  const auto step_json = [](const ExportPlan::Step& step) {
+    const bool runs = step.reason_to_skip.empty();
+    return Json{{"name", step.calculator},
+                {"level", step.level},
+                {"position", step.is_on_host ? "H" : "D"},
+                {"gives", step.gives},
+                {"runs", runs},
+                {"reason", runs ? Json() : Json(step.reason_to_skip)}};
+  };
+  const auto part_json = [&](const ExportPlan::Part& part) {
+    return Json{{"folder", part.folder},
+                {"chip_model", part.chip_model},
+                {"chip", part.chip},
+                {"calculators", list_of(part.steps, step_json)}};
+  };
+  return document({{"schema", "opgauge.plan/1"},
+                   {"folders", list_of(plan.parts, part_json)},
+                   {"trust", list_of(plan.caveats, caveat_json)}});
+}
+
 std::string to_json(const Created& created) {
   Json json{{"schema", created.schema}, {"files", created.files}};
   if (!created.caveats.empty()) json["trust"] = list_of(created.caveats, caveat_json);

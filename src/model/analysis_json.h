@@ -4,6 +4,7 @@
 
 #include "model/analysis.h"
 #include "model/diff.h"
+#include "model/export_plan.h"
 
 namespace opgauge {
 
@@ -11,5 +12,6 @@ namespace opgauge {
 std::string to_json(const Analysis& analysis);
 std::string to_json(const Diff& diff);
 std::string to_json(const RuleList& list);
+std::string to_json(const ExportPlan& plan);
 
 }  // namespace opgauge

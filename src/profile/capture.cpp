@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "profile/ascend/to_profile.h"
 #include "profile/link.h"
 #include "profile/profile_file.h"
 #include "profile/search.h"
@@ -49,7 +50,13 @@ std::unique_ptr<Profile> read_source(const std::vector<std::string>& files,
   profile->keeps_counter = options.keeps_counter;
   for (const std::string& path : files) {
     try {
-      ProfileFile(path, [&](int64_t bytes) { progress.add(bytes); }).read(*profile);
+      if (std::error_code error; fs::is_directory(path, error)) {
+        ascend::RawCapture raw(path, options.selection);
+        raw.calculate();
+        ascend::add_to_profile(raw, *profile);
+      } else {
+        ProfileFile(path, [&](int64_t bytes) { progress.add(bytes); }).read(*profile);
+      }
     } catch (const InputError& error) {
       throw InputError(fmt::format("cannot read '{}': {}", path, error.what()));
     }
@@ -66,6 +73,17 @@ bool is_same_run(const Profile& a, const Profile& b) {
     return path.ends_with(".gz") ? path.substr(0, path.size() - 3) : path;
   };
   return stem(a) == stem(b) && a.tasks.size() == b.tasks.size();
+}
+
+/// Exports of one capture differ in their start times by microseconds.
+bool is_export_of(const Profile& table, const Profile& raw) {
+  constexpr Nanos kLargestShift = 200'000;
+  if (table.format == raw.format || table.vendor != Vendor::kAscend) return false;
+  const auto first = std::ranges::find(table.tasks, true, &Task::is_execution);
+  const auto twin = std::ranges::find(raw.tasks, true, &Task::is_execution);
+  return first != table.tasks.end() && twin != raw.tasks.end() && first->start != kNoTime &&
+         first->device == twin->device && std::abs(first->start - twin->start) < kLargestShift &&
+         table.texts[first->name] == raw.texts[twin->name];
 }
 
 std::string short_path(const Capture& capture, const Profile& profile) {
@@ -122,20 +140,26 @@ Capture load_capture(const std::string& path, const LoadOptions& options) {
     }
   });
 
+  std::vector<bool> is_export(profiles.size());
+  for (const auto& raw : profiles) {
+    for (size_t index = 0; raw && raw->format == "ascend-raw" && index < profiles.size(); ++index) {
+      if (profiles[index] && is_export_of(*profiles[index], *raw)) is_export[index] = true;
+    }
+  }
   Capture capture{.path = path, .caveats = search.caveats};
   for (size_t index = 0; index < profiles.size(); ++index) {
     const std::string& file = search.sources[index][0];
     if (!profiles[index]) {
       capture.caveats.push_back(
           {Caveat::Severity::kWarning, "unreadable-files", "Left out: " + faults[index], file, 1});
-    } else if (!capture.profiles.empty() &&
-               is_same_run(*capture.profiles.back(), *profiles[index])) {
-      capture.caveats.push_back({Caveat::Severity::kNote,
-                                 "passed-over",
-                                 "A packed copy of another file was left out",
-                                 file,
-                                 1,
-                                 {file}});
+    } else if (is_export[index] || (!capture.profiles.empty() &&
+                                    is_same_run(*capture.profiles.back(), *profiles[index]))) {
+      tally(capture.caveats, {Caveat::Severity::kNote,
+                              "passed-over",
+                              "Packed or exported copies of another profile were left out",
+                              path,
+                              1,
+                              {file}});
     } else {
       const std::vector<Caveat>& own = profiles[index]->caveats;
       capture.caveats.insert(capture.caveats.end(), own.begin(), own.end());

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/ascend/selection.h"
 #include "profile/profile.h"
 
 namespace opgauge {
@@ -40,6 +41,8 @@ struct LoadOptions {
 
   /// Told the share that is read, from one thread at a time.
   std::function<void(double)> progress;
+
+  ascend::Selection selection;
 };
 
 /// Reads a file, or a folder's files in parallel. Throws InputError.

@@ -7,23 +7,11 @@
 #include <utility>
 
 #include "base/large_vector.h"
+#include "base/seek.h"
 #include "base/text.h"
 
 namespace opgauge {
 namespace {
-
-/// The first of `items` that is not `before`. Traces are nearly in order, so the search widens from
-/// the last answer, and its cost does not grow with the trace.
-template <typename T, typename Before>
-size_t seek(const std::vector<T>& items, size_t from, const Before& before) {
-  size_t low = from;
-  size_t high = from;
-  for (size_t step = 1; low > 0 && !before(items[low - 1]); step *= 2) low -= std::min(low, step);
-  for (size_t step = 1; high < items.size() && before(items[high]); step *= 2) {
-    high = std::min(items.size(), high + step);
-  }
-  return std::partition_point(items.data() + low, items.data() + high, before) - items.data();
-}
 
 /// By thread and start, the outer first.
 void sort_operators(std::vector<HostEvent>& operators) {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/large_vector.h"
 #include "base/text.h"
+#include "profile/caveats.h"
 
 namespace opgauge {
 
@@ -85,14 +86,9 @@ const char* Profile::add(std::vector<HostEvent>& events, const HostEvent& event)
 
 void Profile::tally(Caveat::Severity severity, std::string_view kind, std::string_view message,
                     std::string place, int64_t count) {
-  auto caveat = std::ranges::find_if(
-      caveats, [&](const Caveat& one) { return one.kind == kind && one.file == files.back(); });
-  if (caveat == caveats.end()) {
-    warn(kind, std::string(message), severity);
-    caveat = caveats.end() - 1;
-  }
-  caveat->count += count;
-  if (caveat->places.size() < Caveat::kMostPlaces) caveat->places.push_back(std::move(place));
+  opgauge::tally(
+      caveats,
+      {severity, std::string(kind), std::string(message), files.back(), count, {std::move(place)}});
 }
 
 void Profile::skip(std::string_view place, std::string_view cause, int64_t count) {

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "profile/ascend/raw_capture.h"
 #include "profile/profile_file.h"
 
 namespace opgauge {
@@ -17,6 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMostFiles = 100'000;
+constexpr std::string_view kRaw = "ascend-raw";
+
+/// It comes after `kernel_details`, which knows the framework's steps, and before all else.
+constexpr size_t kRawPreference = 1;
 
 struct Candidate {
   fs::path path;
@@ -24,11 +30,15 @@ struct Candidate {
   size_t preference = 0;
   bool is_companion = false;
   std::string fault;
+  fs::path run;
 };
 
+/// Files, and the folders of raw captures in place of the files in their `data`.
 std::vector<Candidate> files_under(const std::string& folder) {
   std::vector<Candidate> files;
   try {
+    if (ascend::part_of_capture(fs::weakly_canonical(folder))) return {{folder, std::string(kRaw)}};
+    std::set<fs::path> captures;
     using enum fs::directory_options;
     for (fs::recursive_directory_iterator at(folder, skip_permission_denied), end; at != end;
          ++at) {
@@ -37,6 +47,12 @@ std::vector<Candidate> files_under(const std::string& folder) {
         at.disable_recursion_pending();
       } else if (at->is_regular_file(error)) {
         files.push_back({at->path()});
+      } else if (ascend::part_of_capture(at->path())) {
+        const fs::path capture = at->path().parent_path();
+        if (captures.insert(capture).second) files.push_back({capture, std::string(kRaw)});
+      } else if (at->path().filename() == "data" &&
+                 ascend::part_of_capture(at->path().parent_path())) {
+        at.disable_recursion_pending();
       }
       if (files.size() > kMostFiles) {
         throw InputError(
@@ -53,10 +69,14 @@ std::vector<Candidate> files_under(const std::string& folder) {
 }
 
 void recognise(Candidate& candidate) {
+  if (candidate.format == kRaw) {
+    candidate.preference = ascend::has_readable_tasks(candidate.path) ? kRawPreference : SIZE_MAX;
+    return;
+  }
   try {
     const ProfileFile file(candidate.path);
     candidate.format = file.format();
-    if (!candidate.format.empty()) candidate.preference = file.preference();
+    if (!candidate.format.empty()) candidate.preference = 2 * file.preference();
     candidate.is_companion = file.is_companion();
     // A rank that died leaves its trace empty.
     const std::string name = candidate.path.filename();
@@ -69,16 +89,16 @@ void recognise(Candidate& candidate) {
 }
 
 /// Files in one such folder are one run in several formats, or its ranks in one.
-fs::path run_of(const fs::path& file) {
+fs::path run_of(const fs::path& folder, const std::set<fs::path>& captures) {
   fs::path run;
   fs::path walked;
-  for (const fs::path& part : file.parent_path()) {
+  for (const fs::path& part : folder) {
     walked /= part;
     const std::string name = part.string();
     if (name.ends_with("_ascend_pt") || name.ends_with("_ascend_ms")) return walked;
-    if (name.starts_with("PROF_")) run = walked;
+    if (name.starts_with("PROF_") || captures.contains(walked)) run = walked;
   }
-  return run.empty() ? file.parent_path() : run;
+  return run.empty() ? folder : run;
 }
 
 /// msprof ends a name with the time of the export: op_summary_slice_0_20250101120000.csv.
@@ -108,7 +128,7 @@ bool is_outdated(const Candidate& file, const std::vector<Candidate>& run) {
   const auto untimed = [](const fs::path& path) {
     return path.string().substr(0, path.string().rfind('_'));
   };
-  const bool is_one_capture = run_of(file.path).filename().string().starts_with("PROF_");
+  const bool is_one_capture = file.run.filename().string().starts_with("PROF_");
   return is_one_capture && !time.empty() && std::ranges::any_of(run, [&](const Candidate& other) {
            return other.format == file.format && untimed(other.path) == untimed(file.path) &&
                   export_time(other.path) > time;
@@ -122,6 +142,10 @@ void note(Caveat& caveat, std::string place) {
 
 void choose(const std::vector<Candidate>& run, Search& search, Caveat& passed_over) {
   const std::string best = std::ranges::min(run, {}, &Candidate::preference).format;
+  for (const Candidate& file : run) {
+    if (file.format == kRaw && (file.preference == kRawPreference || best == kRaw))
+      search.raw_captures.push_back(file.path);
+  }
   std::map<std::string, size_t> sources;
   for (const bool companions : {false, true}) {
     for (const Candidate& file : run) {
@@ -150,26 +174,24 @@ Search search_folder(const std::string& folder) {
                      "Files were left for a fuller or later one in the same run's folder", folder};
   std::map<fs::path, size_t> positions;
   std::vector<std::vector<Candidate>> runs;
+  std::set<fs::path> captures;
   for (const Candidate& file : files) {
+    if (file.format == kRaw) captures.insert(file.path);
+  }
+  for (Candidate& file : files) {
     if (!file.fault.empty())
       note(unreadable, fmt::format("{}: {}", file.path.string(), file.fault));
     if (file.format.empty()) continue;
-    const auto [entry, is_new] = positions.try_emplace(run_of(file.path), runs.size());
+    file.run = run_of(file.format == kRaw ? file.path : file.path.parent_path(), captures);
+    const auto [entry, is_new] = positions.try_emplace(file.run, runs.size());
     if (is_new) runs.emplace_back();
     runs[entry->second].push_back(file);
   }
   Search search;
   for (const auto& run : runs) choose(run, search, passed_over);
   if (search.sources.empty()) {
-    const bool is_raw = std::ranges::any_of(files, [](const Candidate& file) {
-      return file.path.filename().string().starts_with("info.json");
-    });
-    throw InputError(fmt::format(
-        "found no profile among the {} files in '{}'{}", files.size(), folder,
-        unreadable.count > 0 ? "; " + unreadable.places[0]
-        : is_raw
-            ? "; it is a raw capture, which `msprof --export=on --output=FOLDER` turns into tables"
-            : ""));
+    throw InputError(fmt::format("found no profile among the {} files in '{}'{}", files.size(),
+                                 folder, unreadable.count > 0 ? "; " + unreadable.places[0] : ""));
   }
   for (const Caveat& caveat : {unreadable, passed_over}) {
     if (caveat.count > 0) search.caveats.push_back(caveat);

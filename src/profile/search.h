@@ -11,6 +11,10 @@ struct Search {
   /// The files of each process: one, or the slices of a table, or a trace and its companions.
   std::vector<std::vector<std::string>> sources;
   std::vector<Caveat> caveats;
+
+  /// The raw Ascend captures, less those that say less than their exported files. Such a folder can
+  /// be a source too.
+  std::vector<std::string> raw_captures;
 };
 
 /// The profiles in a folder and below it, with each run in only its best format. Throws InputError

@@ -62,6 +62,20 @@ const std::vector<Format<Analysis>>& analysis_formats() { return formats_with_ca
 const std::vector<Format<Diff>>& diff_formats() { return formats_with_caveats<Diff>(); }
 const std::vector<Format<RuleList>>& rule_list_formats() { return standard_formats<RuleList>(); }
 
+const std::vector<Format<Exported>>& exported_formats() {
+  static const std::vector<Format<Exported>> table{
+      {"text",
+       [](const Exported& result, bool colour) {
+         const ExportPlan* plan = std::get_if<ExportPlan>(&result);
+         return plan != nullptr ? render_text(*plan, colour)
+                                : render_created(std::get<Created>(result), colour);
+       }},
+      {"json", [](const Exported& result, bool) {
+         return std::visit([](const auto& one) { return to_json(one); }, result);
+       }}};
+  return table;
+}
+
 const std::vector<Format<Created>>& created_formats() {
   static const std::vector<Format<Created>> table{{"text", render_created},
                                                   {"json", render_json<Created>}};

@@ -2,12 +2,14 @@
 
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "model/catalog.h"
 #include "model/compare_result.h"
 #include "model/created.h"
 #include "model/diff.h"
+#include "model/export_plan.h"
 
 namespace opgauge {
 
@@ -21,9 +23,12 @@ struct Format {
   std::string (*left_out)(const Result& result) = nullptr;
 };
 
+using Exported = std::variant<Created, ExportPlan>;
+
 const std::vector<Format<CompareResult>>& compare_formats();
 const std::vector<Format<Catalog>>& catalog_formats();
 const std::vector<Format<Created>>& created_formats();
+const std::vector<Format<Exported>>& exported_formats();
 const std::vector<Format<Analysis>>& analysis_formats();
 const std::vector<Format<Diff>>& diff_formats();
 const std::vector<Format<RuleList>>& rule_list_formats();

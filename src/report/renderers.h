@@ -5,6 +5,7 @@
 #include "model/catalog.h"
 #include "model/compare_result.h"
 #include "model/diff.h"
+#include "model/export_plan.h"
 
 namespace opgauge {
 
@@ -30,6 +31,8 @@ std::string render_text(const Diff& diff, bool colour);
 std::string render_markdown(const Diff& diff, bool colour);
 std::string render_csv(const Diff& diff, bool colour);
 std::string render_left_out(const Diff& diff);
+
+std::string render_text(const ExportPlan& plan, bool colour);
 
 std::string render_text(const RuleList& list, bool colour);
 std::string render_markdown(const RuleList& list, bool colour);

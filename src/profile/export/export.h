@@ -14,7 +14,8 @@ namespace opgauge {
 
 /// A cell of an exported table. Numbers are in digits, so that times stay exact.
 struct ExportCell {
-  enum class Type : uint8_t { kMissing, kText, kNumber };
+  /// In CSV msprof ends a stamp with a tab, so that a spreadsheet keeps all its digits.
+  enum class Type : uint8_t { kMissing, kText, kNumber, kStamp };
 
   Type type = Type::kMissing;
   std::string text;

@@ -88,9 +88,12 @@ void write_csv(const ExportTable& table, Draft& file) {
   text.back() = '\n';
   table.each_row([&](std::span<const ExportCell> row) {
     for (const ExportCell& cell : row) {
-      text += cell.type == kMissing  ? "N/A"
-              : cell.type == kNumber ? cell.text
-                                     : csv_field(cell.text, false);
+      if (cell.type == kText) {
+        append_csv_text(text, cell.text);
+      } else {
+        text += cell.type == kMissing ? std::string_view("N/A") : cell.text;
+      }
+      if (cell.type == kStamp) text += '\t';
       text += ',';
     }
     text.back() = '\n';

@@ -6,28 +6,13 @@
 #include <set>
 
 #include "profile/ascend_columns.h"
-#include "profile/export/export.h"
+#include "profile/export/cells.h"
 #include "profile/link.h"
 
 namespace opgauge {
 namespace {
 
-using Row = std::vector<ExportCell>;
-using enum ExportCell::Type;
-
-ExportCell text(std::string_view value) {
-  return value.empty() ? ExportCell() : ExportCell{kText, std::string(value)};
-}
-ExportCell id(int64_t value) {
-  return value < 0 ? ExportCell() : ExportCell{kNumber, std::to_string(value)};
-}
-ExportCell micros(Nanos time) {
-  return time == kNoTime ? ExportCell() : ExportCell{kNumber, micros_text(time)};
-}
-ExportCell number(double value) {
-  return std::isfinite(value) ? ExportCell{kNumber, fmt::format("{}", value)} : ExportCell();
-}
-ExportCell rounded(double value) { return number(std::round(1000 * value) / 1000); }
+using namespace cells;
 
 ExportCell counter(std::span<const double> values, size_t row) {
   return values.empty() ? ExportCell() : number(values[row]);
@@ -270,11 +255,6 @@ void write_copies(const Capture& capture, const ExportTable::Sink& sink) {
 }
 
 }  // namespace
-
-std::string micros_text(Nanos time) {
-  return fmt::format("{}{}.{:03}", time < 0 ? "-" : "", std::abs(time) / 1000,
-                     std::abs(time) % 1000);
-}
 
 std::vector<ExportTable> export_tables(const Capture& capture) {
   using Sink = ExportTable::Sink;

@@ -4,22 +4,12 @@
 #include <map>
 #include <utility>
 
-#include "base/interrupt.h"
 #include "base/text.h"
+#include "profile/export/event_list.h"
 #include "profile/export/export.h"
 
 namespace opgauge {
 namespace {
-
-std::string json_text(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    json +=
-        static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
-  }
-  return json + '"';
-}
 
 /// "8,16;4" as [[8,16],[4]]. An entry that is no list of sizes becomes an empty one.
 std::string shapes_list(std::string_view shapes) {
@@ -40,47 +30,47 @@ std::string texts_list(std::string_view texts) {
   return "[" + join(entries, ",") + "]";
 }
 
+/// Viewers read times as doubles, which lose the end of an epoch's, so they count from here.
+Nanos earliest_time(const Capture& capture) {
+  Nanos first = INT64_MAX;
+  for (const auto& profile : capture.profiles) {
+    for (const Task& task : profile->tasks)
+      first = task.start != kNoTime ? std::min(first, task.start) : first;
+    for (const auto* events : {&profile->operators, &profile->calls, &profile->ranges}) {
+      for (const HostEvent& event : *events) first = std::min(first, event.start);
+    }
+  }
+  return first != INT64_MAX ? first : 0;
+}
+
 class TraceWriter {
  public:
-  TraceWriter(const Capture& capture, Draft& file) : capture_(capture), file_(file) {
-    for (const auto& profile : capture.profiles) {
-      for (const Task& task : profile->tasks)
-        base_ = task.start != kNoTime ? std::min(base_, task.start) : base_;
-      for (const auto* events : {&profile->operators, &profile->calls, &profile->ranges}) {
-        for (const HostEvent& event : *events) base_ = std::min(base_, event.start);
-      }
-    }
-    if (base_ == INT64_MAX) base_ = 0;
-  }
+  TraceWriter(const Capture& capture, Draft& file)
+      : capture_(capture),
+        base_(earliest_time(capture)),
+        events_(file,
+                fmt::format(R"({{"displayTimeUnit":"ns","baseTimeNanoseconds":{},"traceEvents":[)",
+                            base_)) {}
 
   void write() {
-    text_ =
-        fmt::format(R"({{"displayTimeUnit":"ns","baseTimeNanoseconds":{},"traceEvents":[)", base_);
     int64_t process = 0;
     for (const DevicePart& device : capture_.devices) {
       if (device.id != kHostDevice) write_device(device, process++);
     }
     for (const auto& profile : capture_.profiles) write_host(*profile, process++);
-    file_.append(text_ + "\n]}\n");
+    events_.close("]}");
   }
 
  private:
-  void add(const std::string& event) {
-    constexpr size_t kPiece = 1 << 20;
-    text_.append(std::exchange(separator_, ",\n")).append(event);
-    if (text_.size() < kPiece) return;
-    throw_if_interrupted();
-    file_.append(std::exchange(text_, {}));
-  }
-
   void name(std::string_view what, int64_t process, int64_t thread, std::string_view label) {
-    add(fmt::format(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", what,
+    events_.add(
+        fmt::format(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", what,
                     process, thread, json_text(label)));
   }
 
   void slice(std::string_view category, std::string_view label, int64_t process, int64_t thread,
              Nanos start, Nanos duration, const std::vector<std::string>& arguments) {
-    add(fmt::format(
+    events_.add(fmt::format(
         R"({{"ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
         category, json_text(label), process, thread, micros_text(start - base_),
         micros_text(duration), join(arguments, ",")));
@@ -159,10 +149,8 @@ class TraceWriter {
   }
 
   const Capture& capture_;
-  Draft& file_;
-  Nanos base_ = INT64_MAX;  ///< Viewers read times as doubles, which lose the end of an epoch's.
-  std::string text_;
-  std::string_view separator_ = "\n";
+  Nanos base_;
+  EventList events_;
   std::map<std::pair<const Profile*, int64_t>, size_t> correlations_;
 };
 

@@ -133,24 +133,9 @@ class AscendDatabase {
                    });
   }
 
-  /// In a ring a rank also pauses between pieces, so only the longest pause is surely a wait.
-  static Nanos longest_pause(const Task& task, std::vector<std::pair<Nanos, Nanos>>& transfers) {
-    const Nanos end = task.start + task.duration;
-    transfers.emplace_back(end, end);
-    std::ranges::sort(transfers);
-    Nanos longest = 0;
-    Nanos busy_until = task.start;
-    for (const auto& [first, last] : transfers) {
-      longest = std::max(longest, std::clamp(first, task.start, end) - busy_until);
-      busy_until = std::clamp(last, busy_until, end);
-    }
-    return longest;
-  }
-
   void read_collectives() {
     const std::vector<std::string> columns{"startNs", "endNs",    "opName",       "opType",
                                            "opId",    "deviceId", "connectionId", "groupName"};
-    Counter* waits = profile_.counter("peer_wait(us)");
     file_.each_row("COMMUNICATION_OP", columns, profile_, [&](const SqliteRow& row) {
       Collective& parts = collectives_[row.integer(4).value_or(kNone)];
       const Task task =
@@ -163,10 +148,7 @@ class AscendDatabase {
                          .work = Work::kCommunication},
                     0);
       const char* fault = profile_.add(task);
-      if (fault == nullptr && !parts.transfers.empty()) {
-        profile_.set_counter(waits,
-                             static_cast<double>(longest_pause(task, parts.transfers)) / 1000);
-      }
+      if (fault == nullptr && !parts.transfers.empty()) set_peer_wait(profile_, parts.transfers);
       return fault;
     });
   }
@@ -204,6 +186,21 @@ class AscendDatabase {
 };
 
 }  // namespace
+
+/// In a ring a rank also pauses between pieces, so only the longest pause is surely a wait.
+void set_peer_wait(Profile& profile, std::vector<std::pair<Nanos, Nanos>> transfers) {
+  const Task& task = profile.tasks.back();
+  const Nanos end = task.start + task.duration;
+  transfers.emplace_back(end, end);
+  std::ranges::sort(transfers);
+  Nanos longest = 0;
+  Nanos busy_until = task.start;
+  for (const auto& [first, last] : transfers) {
+    longest = std::max(longest, std::clamp(first, task.start, end) - busy_until);
+    busy_until = std::clamp(last, busy_until, end);
+  }
+  profile.set_counter(profile.counter("peer_wait(us)"), static_cast<double>(longest) / 1000);
+}
 
 void read_ascend_database(SqliteFile& file, Profile& profile) {
   AscendDatabase(file, profile).read();

@@ -42,6 +42,9 @@ void flatten_list(std::string_view json, std::string& flat);
 /// Ascend puts quotes around shapes, and "N/A" for what it does not know.
 TextId intern_ascend_text(std::string_view text, Profile& profile);
 
+/// For the latest task, a collective, from the times at which it moved data.
+void set_peer_wait(Profile& profile, std::vector<std::pair<Nanos, Nanos>> transfers);
+
 /// The counters that say how a kernel was launched.
 struct LaunchCounters {
   explicit LaunchCounters(Profile& profile)
