@@ -99,7 +99,7 @@ need_python_packages() {
 lacks_python_for() {
   local names='\.py(:| )|[ =](torch|numpy) |--impl[ =][^ ]*:|--(reference|config|discover|device)|\.(np[yz]|pth?|safetensors)'
   [[ -z ${VIRTUAL_ENV:-}${CONDA_PREFIX:-} && " $* " != *" --python"* ]] || return 1
-  [[ " $* " =~ $names || (${1:-} == compare && -d mindspeed_ops) ]] || return 1
+  [[ " $* " =~ $names || (${1:-} == profile && " $* " =~ \ python3?\ ) || (${1:-} == compare && -d mindspeed_ops) ]] || return 1
   [[ -f $BUILD/venv/requirements-python.txt ]] || ! python3 -c 'from importlib.util import find_spec as find
 exit(not (find("torch") and find("numpy")))' 2>/dev/null
 }

@@ -24,6 +24,8 @@ target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE opgauge_app GTest::gmock GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
+add_subdirectory(fuzz)
+
 # The program as users run it. scripts/test makes the environment that has pytest.
 find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
 set(cli_tests backends cache config devices discovery faults gallery input_files instances
@@ -36,9 +38,10 @@ foreach(name IN LISTS cli_tests)
 endforeach()
 
 # These time nothing, so they may run beside other tests.
-foreach(name diff_export profile_files public_profiles rules traces)
+foreach(name broken_captures captures diff_export profile_files profilers public_captures
+    public_profiles rules traces)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "OPGAUGE_PROGRAM=$<TARGET_FILE:opgauge>")
+    ENVIRONMENT "OPGAUGE_PROGRAM=$<TARGET_FILE:opgauge>;OPGAUGE_SANITIZE=${OPGAUGE_SANITIZE}")
 endforeach()

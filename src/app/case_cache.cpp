@@ -48,8 +48,8 @@ class Key {
 void add_request(Key& key, const CompareRequest& request) {
   const auto& [operators, shapes, short_shapes, suites, dtypes, default_dtypes, definition,
                tolerance, implementations, default_parameters, instances, compile_flags, python,
-               discovery, device, threads, timing, metric, gauges, continue_on_error, retries,
-               cache, time_limit] = request;
+               discovery, device, threads, timing, metric, gauges, profile, profiler,
+               continue_on_error, retries, cache, time_limit] = request;
   const auto& [reference, inputs, arguments, in_place, needs_files] = definition;
   const auto& [cold_cache, timeout, max_time, seed, timer, least_calls, precision] = timing;
   const auto& [device_name, sync_each_call, pin_memory] = device;
@@ -104,7 +104,7 @@ void CaseCache::attempt(const Action& action) {
 CaseCache::CaseCache(const CompareRequest& request, const Environment& environment,
                      const Python& python, const Discovery& discovery, Log log)
     : log_(std::move(log)) {
-  if (!request.cache.enabled) return;
+  if (!request.cache.enabled || request.profile) return;
   attempt([&] {
     const std::string& chosen = request.cache.directory;
     store_.emplace(chosen.empty() ? cache_directory() : fs::path(chosen), request.cache.expiration);

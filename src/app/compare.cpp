@@ -8,7 +8,9 @@
 #include "app/case_cache.h"
 #include "app/exams.h"
 #include "app/instances.h"
+#include "app/kernel_profiles.h"
 #include "app/lineup.h"
+#include "app/profiling.h"
 #include "app/roofline.h"
 #include "app/survey.h"
 #include "base/interrupt.h"
@@ -66,6 +68,7 @@ class Comparison {
         lineup_({request, placement_, python_, on_files_}, discovery_, observer.log),
         probe_(device_, placement_.cpus, topology_.last_level_cache_bytes) {
     validate_implementations(request);
+    if (request.profile) profiler_ = find_profiler(request.profiler, observer.log);
     cache_.emplace(request, result_.environment, python_, discovery_, observer.log);
     result_.warnings.insert(result_.warnings.end(), plan_.warnings.begin(), plan_.warnings.end());
     result_.cases_not_run = plan_.cases.size();
@@ -134,6 +137,7 @@ class Comparison {
         return probe_.measure(so_far, signature, request_.timing.cold_cache);
       };
     }
+    if (profiler_) settings.profile = std::bind_front(profile_worker, *profiler_);
     CaseResult result = race_patiently(
         job.exam, lineup_.contenders_for(job.one, signature, result_.environment), settings);
     result.warnings.insert(result.warnings.begin(), job.warnings.begin(), job.warnings.end());
@@ -210,6 +214,7 @@ class Comparison {
   Lineup lineup_;
   RooflineProbe probe_;
   std::optional<Metering> metering_;
+  std::optional<Profiler> profiler_;
 };
 
 }  // namespace

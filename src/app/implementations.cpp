@@ -120,6 +120,9 @@ void Loader::load_plugin(const std::string& what, Implementation& loaded) const 
     return start_plugin_worker(worker_program(), plugin, placement, memory);
   };
   loaded.contender.start_worker = [start](const SharedMemory& memory) { return start(&memory); };
+  loaded.contender.lone_worker = [plugin, placement = placement] {
+    return plugin_worker_command(worker_program(), plugin, placement);
+  };
   loaded.library = describe(*start(nullptr), is_builtin(what)).message;
 }
 
@@ -142,6 +145,8 @@ void Loader::load_python(const std::string& what, Role role, Implementation& loa
   loaded.contender.start_worker = [&host = python, role](const SharedMemory& memory) {
     return host.start(role, &memory);
   };
+  loaded.contender.lone_worker = [&host = python, role] { return host.lone_worker(role); };
+  loaded.contender.uses_torch = role.needs_torch;
 }
 
 Reply Loader::describe(Worker& worker, bool builtin) const {

@@ -40,6 +40,8 @@ fs::path support_directory() {
       home.string()));
 }
 
+fs::path launcher_program() { return support_directory() / "opgauge-launcher"; }
+
 fs::path worker_program() { return support_directory() / "opgauge-worker"; }
 
 std::optional<fs::path> find_program(const std::string& name) {

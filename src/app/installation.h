@@ -12,6 +12,7 @@ namespace opgauge {
 std::filesystem::path support_directory();
 
 std::filesystem::path worker_program();
+std::filesystem::path launcher_program();
 
 /// A program as the shell would find it.
 std::optional<std::filesystem::path> find_program(const std::string& name);

@@ -26,6 +26,11 @@ Capture load(const std::string& path, const ReadProgress& progress,
 
 }  // namespace
 
+void check_analysis(const AnalyzeRequest& request) {
+  rulebook_with(request.rule_files);
+  if (!request.chip.empty()) read_peaks(request.chip);
+}
+
 Analysis analyze(const AnalyzeRequest& request, const ReadProgress& progress) {
   const Rulebook rulebook = rulebook_with(request.rule_files);
   const auto peaks = request.chip.empty() ? std::nullopt : std::optional(read_peaks(request.chip));

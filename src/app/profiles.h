@@ -15,6 +15,9 @@ namespace opgauge {
 /// Told which path is being read, and the share of it that is done.
 using ReadProgress = std::function<void(const std::string& path, double done)>;
 
+/// For the mistakes that would otherwise show only after a long run.
+void check_analysis(const AnalyzeRequest& request);
+
 Analysis analyze(const AnalyzeRequest& request, const ReadProgress& progress);
 Diff diff_profiles(const DiffRequest& request, const ReadProgress& progress);
 RuleList explain_rules(const std::vector<std::string>& rule_files, const std::string& id, bool all);

@@ -62,7 +62,18 @@ bool has_libraries(const std::string& interpreter) {
   return run_command({{interpreter, "-c", test}}, Seconds(60)).succeeded;
 }
 
+std::string best_of(const std::vector<std::string>& candidates) {
+  return candidates.size() == 1 || has_libraries(candidates.front()) ? candidates.front()
+                                                                     : candidates.back();
+}
+
 }  // namespace
+
+std::string choose_interpreter(const std::string& named) {
+  const std::vector<std::string> candidates = find_interpreters(named);
+  if (candidates.empty()) throw InputError("found no python3; name one with --python");
+  return best_of(candidates);
+}
 
 std::optional<fs::path> file_of_target(const std::string& text) {
   if (text.ends_with(".py")) return text;
@@ -82,19 +93,28 @@ Python::Python(const CompareRequest& request, Placement placement)
       placement_(std::move(placement)) {}
 
 std::unique_ptr<Worker> Python::start(const Role& role, const SharedMemory* memory) {
-  return server().start_worker(as_line({{"kind", role.kind},
-                                        {"target", role.target},
-                                        {"reference", role.reference},
-                                        {"is_discovered", role.is_discovered},
-                                        {"is_builtin", role.is_builtin},
-                                        {"is_reference", role.is_reference},
-                                        {"needs_torch", role.needs_torch},
-                                        {"optional_parameters", role.optional_parameters},
-                                        {"device", device_.name},
-                                        {"pin_memory", device_.pin_memory},
-                                        {"threads", placement_.threads},
-                                        {"cpus", placement_.cpus}}),
-                               memory);
+  return server().start_worker(line_for(role), memory);
+}
+
+Command Python::lone_worker(const Role& role) const {
+  Command command{server_words_, placement_.environment()};
+  command.arguments.push_back(line_for(role));
+  return command;
+}
+
+std::string Python::line_for(const Role& role) const {
+  return as_line({{"kind", role.kind},
+                  {"target", role.target},
+                  {"reference", role.reference},
+                  {"is_discovered", role.is_discovered},
+                  {"is_builtin", role.is_builtin},
+                  {"is_reference", role.is_reference},
+                  {"needs_torch", role.needs_torch},
+                  {"optional_parameters", role.optional_parameters},
+                  {"device", device_.name},
+                  {"pin_memory", device_.pin_memory},
+                  {"threads", placement_.threads},
+                  {"cpus", placement_.cpus}});
 }
 
 std::string Python::ask(const Role& role, const std::string& question, Seconds limit,
@@ -111,10 +131,8 @@ ForkServer& Python::server() {
   if (candidates_.empty()) {
     throw Fault(Status::kUnsupported, "needs Python, and found no python3; name one with --python");
   }
-  const bool takes_first = candidates_.size() == 1 || has_libraries(candidates_.front());
-  Command command{{takes_first ? candidates_.front() : candidates_.back(), "-u",
-                   support_directory() / "python/serve_workers.py"},
-                  placement_.environment()};
+  server_words_ = {best_of(candidates_), "-u", support_directory() / "python/serve_workers.py"};
+  Command command{server_words_, placement_.environment()};
   // By its descriptor, as the loader would split a path at a space. The user's own allocator wins.
   const Descriptor block_cache(
       open((support_directory() / "block-cache.so").c_str(), O_RDONLY | O_CLOEXEC));

@@ -28,6 +28,9 @@ struct Role {
   std::vector<std::string> optional_parameters;  ///< To leave out if it does not take them.
 };
 
+/// The interpreter that `Python` would take. Throws InputError if there is none.
+std::string choose_interpreter(const std::string& named);
+
 /// The user's interpreter. Nothing starts until a worker is needed.
 class Python {
  public:
@@ -40,17 +43,22 @@ class Python {
   /// Throws a Fault.
   std::unique_ptr<Worker> start(const Role& role, const SharedMemory* memory);
 
+  /// A worker that is not forked from the others' server. Only after `start`.
+  Command lone_worker(const Role& role) const;
+
   /// The answer, in JSON, of a worker that is started for this one question. Throws a Fault.
   std::string ask(const Role& role, const std::string& question, Seconds limit,
                   const FileSink& on_files);
 
  private:
   ForkServer& server();
+  std::string line_for(const Role& role) const;
 
   std::vector<std::string> candidates_;
   DeviceOptions device_;
   Placement placement_;
   std::mutex mutex_;
+  std::vector<std::string> server_words_;
   std::unique_ptr<ForkServer> server_;
 };
 

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/interrupt.h"
 
 namespace opgauge {
@@ -98,7 +99,7 @@ Link make_channel() {
 }
 
 ChildProcess::ChildProcess(const Command& command, size_t output_limit)
-    : output_limit_(output_limit) {
+    : output_limit_(output_limit), shows_output_(command.shows_output) {
   Link output = make_output_pipe();
   output_pipe_ = std::move(output.ours);
   pid_ = spawn(command, output.theirs.get());
@@ -129,6 +130,7 @@ bool ChildProcess::wait_readable(int fd, Seconds deadline) {
 }
 
 bool ChildProcess::wait_for_exit(Seconds deadline) {
+  Seconds nap = 50us;
   while (!has_ended()) {
     throw_if_interrupted();
     if (monotonic_time() >= deadline) return false;
@@ -136,7 +138,9 @@ bool ChildProcess::wait_for_exit(Seconds deadline) {
       pollfd watched{output_pipe_.get(), POLLIN, 0};
       if (poll(&watched, 1, milliseconds_until(deadline)) > 0) collect_output();
     } else {
-      std::this_thread::sleep_for(50us);  // Its output has closed: the end is near.
+      // Its output has closed, so the end is near, unless it only sent that elsewhere.
+      std::this_thread::sleep_for(nap);
+      nap = std::min<Seconds>(1.1 * nap, 20ms);
     }
   }
   return true;
@@ -185,6 +189,7 @@ void ChildProcess::collect_output() {
   const ssize_t count = read(output_pipe_.get(), chunk.data(), chunk.size());
   if (count == 0) output_pipe_.close();
   if (count <= 0) return;
+  if (shows_output_) write_all(STDERR_FILENO, {chunk.data(), static_cast<size_t>(count)});
   output_.append(chunk.data(), static_cast<size_t>(count));
   if (output_.size() / 2 > output_limit_) output_.erase(0, output_.size() - output_limit_);
 }

@@ -16,6 +16,7 @@ struct Command {
   std::vector<std::string> arguments;  ///< The program, looked up in PATH, then its arguments.
   Settings environment;                ///< Added to ours.
   std::vector<int> descriptors;        ///< Become the child's descriptors 3, 4, ...
+  bool shows_output = false;           ///< It is copied to our standard error as it comes.
 };
 
 /// The two ends of a connection. Both are closed on exec.
@@ -68,6 +69,7 @@ class ChildProcess {
   Descriptor output_pipe_;
   std::string output_;
   size_t output_limit_;
+  bool shows_output_ = false;
   std::optional<int> exit_code_;
   std::optional<int> fatal_signal_;
 };

@@ -32,6 +32,9 @@ struct Command {
   std::string examples;
   std::vector<Option> options;
   std::function<int()> run;  ///< Returns the exit status.
+
+  /// If set, it gets the words after the options, as they are.
+  std::function<void(std::vector<std::string>)> take_words;
 };
 
 Command analyze_command();
@@ -40,6 +43,7 @@ Command diff_command();
 Command export_command();
 Command init_command();
 Command list_command();
+Command profile_command();
 Command rules_command();
 
 }  // namespace opgauge::cli

@@ -29,6 +29,7 @@ CompareResult compare_with_progress(const Config& config, const Output<CompareRe
 
 int run(Config& config, const Output<CompareResult>& output) {
   config.fall_back_on_testing();
+  if (config.request.profiler.kind) config.request.profile = true;
   const std::string ci_file = config.ci.enabled ? config.ci.output_file : "";
   if (!ci_file.empty()) check_writable(ci_file);
   if (config.ci.enabled && !config.request.time_limit)

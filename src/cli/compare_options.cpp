@@ -5,6 +5,7 @@
 #include "app/accelerator.h"
 #include "base/text.h"
 #include "base/values.h"
+#include "cli/profile_options.h"
 #include "cli/values.h"
 
 namespace opgauge::cli {
@@ -135,6 +136,10 @@ std::vector<Option> compare_options(Config& config) {
   append(options, implementation_options(config.request));
   append(options, measuring_options(config.request));
   append(options, run_options(config));
+  options.push_back({Kind::kFlag, "--profile", "",
+                     "Add each implementation's kernels and counters, from a profiler",
+                     [&config](Text) { config.request.profile = true; }});
+  add_profiler_options(config.request.profiler, options);
   return options;
 }
 

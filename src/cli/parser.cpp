@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -40,6 +41,29 @@ void deliver(const CLI::App& app, const Option& option) {
   }
 }
 
+/// Where the words begin that belong to another program: after "--", or at the first bare one.
+int end_of_options(const Command& command, std::span<char*> words) {
+  size_t at = 2;
+  while (at < words.size() && words[at][0] == '-' && std::string_view(words[at]) != "--") {
+    const auto option =
+        std::ranges::find(command.options, std::string_view(words[at]), &Option::name);
+    at += option != command.options.end() && option->kind != Option::Kind::kFlag ? 2 : 1;
+  }
+  return static_cast<int>(std::min(at, words.size()));
+}
+
+/// Gives a command the words that are not for the parser, and says how many are left.
+int pass_words_on(std::span<const Command> commands, std::span<char*> words) {
+  const auto command = std::ranges::find(
+      commands, std::string_view(words.size() > 1 ? words[1] : ""), &Command::name);
+  if (command == commands.end() || !command->take_words) return static_cast<int>(words.size());
+  const int end = end_of_options(*command, words);
+  std::vector<std::string> rest(words.begin() + end, words.end());
+  if (!rest.empty() && rest[0] == "--") rest.erase(rest.begin());
+  command->take_words(rest);
+  return end;
+}
+
 }  // namespace
 
 const Command* parse_command_line(std::span<const Command> commands, int argc, char** argv) {
@@ -54,7 +78,7 @@ const Command* parse_command_line(std::span<const Command> commands, int argc, c
     for (const Option& option : command.options) declare(*subcommand, option);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(pass_words_on(commands, std::span(argv, argc)), argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;

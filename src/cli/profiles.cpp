@@ -7,6 +7,7 @@
 #include "app/export.h"
 #include "base/values.h"
 #include "cli/output.h"
+#include "cli/profile_options.h"
 #include "cli/terminal.h"
 
 namespace opgauge::cli {
@@ -43,11 +44,6 @@ void require(const std::string& value, const char* usage) {
   if (value.empty()) throw InputError(fmt::format("usage: opgauge {}", usage));
 }
 
-Option rules_option(std::vector<std::string>& files) {
-  return {kRepeated, "--rules", "FILE", "Add or override conditions and rules",
-          [&files](const std::string& file) { files.push_back(file); }};
-}
-
 /// Giving it turns `value` from its default.
 Option flag(std::string name, std::string help, bool& value) {
   return {kFlag, std::move(name), "", std::move(help),
@@ -78,12 +74,7 @@ Command analyze_command() {
           "Examples:\n"
           "  opgauge analyze trace.json.gz\n"
           "  opgauge analyze PROF_000001/ --full --rules mine.yaml",
-      .options = {paths_option("PATH", kPathHelp, {&state->request.path}),
-                  rules_option(state->request.rule_files),
-                  {kOnce, "--chip", "NAME",
-                   "The roofline's chip, or its peaks: float16=280,gbs=1600",
-                   [state](const std::string& chip) { state->request.chip = chip; }},
-                  flag("--full", "Show every finding, step, device and shape", state->in_full)},
+      .options = {paths_option("PATH", kPathHelp, {&state->request.path})},
       .run =
           [state] {
             require(state->request.path, "analyze PATH");
@@ -93,6 +84,7 @@ Command analyze_command() {
             return kExitDone;
           },
   };
+  add_analysis_options(state->request, state->in_full, command.options);
   state->output.add_options(command.options);
   return command;
 }

@@ -38,13 +38,6 @@ struct Config {
     Settings templates;
   } report;
 
-  struct Msprof {
-    std::string command = "msprof";
-    std::string output_dir = "./profiling_results";
-    std::vector<std::string> args;
-    Seconds timeout{300};
-  } msprof;
-
   struct Visualization {
     bool enabled = false;
     std::vector<std::string> charts;

@@ -69,14 +69,18 @@ void Lane::attempt(const Step& step) {
   }
 }
 
+Prepare Lane::preparation() const {
+  Prepare order = track_.problem;
+  order.parameters = contender_.parameters;
+  order.memo = memo_;
+  return order;
+}
+
 void Lane::start_worker() {
   attempt([&] {
-    Prepare order = track_.problem;
-    order.parameters = contender_.parameters;
-    order.memo = memo_;
     worker_ = contender_.start_worker(track_.workspace.memory());
     const Seconds limit = setup_limit(track_.options.timeout * contender_.calls_in_prepare);
-    const Reply reply = require_ok(worker_->ask(order, limit));
+    const Reply reply = require_ok(worker_->ask(preparation(), limit));
     if (times_.empty()) note_ = reply.message;
     memo_ = reply.memo;
     track_.checker.check_stray_writes();
@@ -178,6 +182,15 @@ std::optional<Usage> Lane::run_sustained(Seconds duration, const std::function<v
   });
   dismiss_worker();
   return usage;
+}
+
+int64_t Lane::rehearse(Worker& worker, Seconds deadline) {
+  const Batch batch{.timed_calls = cost() > kLongCall ? 3 : 20};
+  track_.workspace.refill(0, batch.calls());
+  require_ok(worker.ask(preparation(), deadline - monotonic_time()));
+  track_.workspace.expect(batch);
+  require_ok(worker.ask(batch, deadline - monotonic_time()));
+  return batch.calls();
 }
 
 bool Lane::is_steady() const { return !is_racing() || opgauge::is_steady(warmup_times_); }

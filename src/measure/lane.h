@@ -59,6 +59,9 @@ class Lane {
   /// once that is warm. Nothing after a fault.
   std::optional<Usage> run_sustained(Seconds duration, const std::function<void()>& on_start);
 
+  /// Has another's worker make some calls, unchecked, and says how many. Throws that one's Fault.
+  int64_t rehearse(Worker& worker, Seconds deadline);
+
   bool is_steady() const;
 
   /// Ends the case's warm-up, and learns from it how long a fresh worker needs.
@@ -94,6 +97,7 @@ class Lane {
   template <typename Step>
   void attempt(const Step& step);
   Reply execute(const Batch& batch);
+  Prepare preparation() const;
   Reply inspect();
   void check(Checker::Depth depth, const Reply& reply);
   Outcome execute_and_check(const Batch& batch);

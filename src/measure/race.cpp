@@ -55,6 +55,7 @@ class Race {
     result.effort.generations = generations;
     result.effort.total = device_.now() - begun;
     result.warnings = warnings_;
+    if (settings_.profile) add_profiles(result);
     if (oracle_) exam_.on_files(oracle_->loaded_files());
     return result;
   }
@@ -198,6 +199,17 @@ class Race {
     if (roofline) apply_roofline(*roofline, result);
     if (settings_.ranks) add_ranks(lanes_, result);
     return result;
+  }
+
+  void add_profiles(CaseResult& result) {
+    for (size_t i = 0; i < lanes_.size(); ++i) {
+      if (result.results[i].status != Status::kOk) continue;
+      Lane& lane = lanes_[i];
+      settings_.on_progress("profiling " + lane.contender().label, 1);
+      result.results[i].profile = settings_.profile(
+          lane.contender(), workspace_.memory(),
+          [&](Worker& worker, Seconds deadline) { return lane.rehearse(worker, deadline); });
+    }
   }
 
   /// Returns how long that took.

@@ -13,6 +13,9 @@
 
 namespace opgauge {
 
+/// Has a worker call its implementation by a deadline, and says how often it did.
+using Rehearsal = std::function<int64_t(Worker&, Seconds)>;
+
 struct RaceSettings {
   TimingOptions timing;
   int threads = 1;
@@ -23,6 +26,9 @@ struct RaceSettings {
 
   /// Measures the ceilings for a case in which something was timed, if the device has a probe.
   std::function<Roofline(const CaseResult&)> measure_roofline;
+
+  /// If set, it is called last for each contender that is ok.
+  std::function<KernelProfile(const Contender&, const SharedMemory&, const Rehearsal&)> profile;
 
   /// Told what the race is doing and roughly how much of it, from 0 to 1, is done.
   std::function<void(std::string_view, double)> on_progress = [](std::string_view, double) {};

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "base/process.h"
 #include "device/device.h"
 #include "measure/fault.h"
 #include "worker/protocol.h"
@@ -41,6 +42,10 @@ struct Contender {
   std::string opaque_output;
 
   FileSink on_files = ignore_files;
+
+  /// A worker that needs no other process, for a profiler to start.
+  std::function<Command()> lone_worker;
+  bool uses_torch = false;
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.

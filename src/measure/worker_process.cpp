@@ -53,7 +53,7 @@ Settings Placement::environment() const {
 Reply WorkerProcess::ask(const Order& order, Seconds limit) {
   const Seconds asked = monotonic_time();
   const std::string answer = exchange(encode(order), {}, limit, activity_of(order));
-  process_->pause();
+  if (pauses_) process_->pause();
   Reply reply;
   try {
     reply = decode_reply(answer);
@@ -115,13 +115,20 @@ void WorkerProcess::fail(Status status, std::string message) {
   throw Fault(status, message);
 }
 
+Command plugin_worker_command(const std::filesystem::path& program,
+                              const std::filesystem::path& plugin, const Placement& placement) {
+  Command command{{program, plugin}, placement.environment()};
+  for (const int cpu : placement.cpus) command.arguments.push_back(std::to_string(cpu));
+  return command;
+}
+
 std::unique_ptr<Worker> start_plugin_worker(const std::filesystem::path& program,
                                             const std::filesystem::path& plugin,
                                             const Placement& placement,
                                             const SharedMemory* memory) {
   Link channel = make_channel();
-  Command command{{program, plugin}, placement.environment(), {channel.theirs.get()}};
-  for (const int cpu : placement.cpus) command.arguments.push_back(std::to_string(cpu));
+  Command command = plugin_worker_command(program, plugin, placement);
+  command.descriptors = {channel.theirs.get()};
   if (memory != nullptr) command.descriptors.push_back(memory->descriptor());
   return std::make_unique<WorkerProcess>(
       std::move(channel.ours), std::make_unique<ChildProcess>(command, kOutputKept),

@@ -38,6 +38,9 @@ class WorkerProcess : public Worker {
   Reply ask(const Order& order, Seconds limit) override;
   void dismiss(Seconds limit) override;
 
+  /// It is not stopped between orders: a profiler around it would not bear that.
+  void keep_running() { pauses_ = false; }
+
   /// Sends a line with copies of those descriptors, and gives the line that comes back.
   std::string exchange(const std::string& line, const std::vector<int>& descriptors, Seconds limit,
                        std::string_view activity);
@@ -50,7 +53,11 @@ class WorkerProcess : public Worker {
   Descriptor channel_;
   std::unique_ptr<ChildProcess> process_;
   Activities activities_;
+  bool pauses_ = true;
 };
+
+Command plugin_worker_command(const std::filesystem::path& program,
+                              const std::filesystem::path& plugin, const Placement& placement);
 
 /// Starts `program` as the worker of a plugin. With no memory it can only describe that.
 std::unique_ptr<Worker> start_plugin_worker(const std::filesystem::path& program,

@@ -11,6 +11,7 @@
 #include "base/settings.h"
 #include "base/timer.h"
 #include "model/gauge.h"
+#include "model/profiler_options.h"
 
 namespace opgauge {
 
@@ -108,6 +109,8 @@ struct CompareRequest {
   TimingOptions timing;
   std::optional<Metric> metric;  ///< Rank by this; instances are always ranked.
   std::vector<Gauge> gauges;
+  bool profile = false;  ///< Also run each implementation under the profiler.
+  ProfilerOptions profiler;
 
   bool continue_on_error = false;
   RetryOptions retries;

@@ -70,6 +70,23 @@ struct InstanceFacts {
   bool is_default = false;  ///< `native` picks it when it is given no parameters.
 };
 
+/// What a profiler saw of an implementation, in calls apart from the timed ones.
+struct KernelProfile {
+  struct Kernel {
+    std::string name;
+    int64_t launches = 0;
+    Seconds median{0};
+    std::vector<std::pair<std::string, double>>
+        counters;  ///< Medians, under the profiler's titles.
+  };
+
+  std::string profiler;
+  std::string folder;
+  int64_t calls = 0;
+  std::vector<Kernel> kernels;  ///< The heaviest first.
+  std::string failure;          ///< Why there are none.
+};
+
 struct ImplementationResult {
   std::string impl;
   Status status = Status::kOk;
@@ -81,6 +98,7 @@ struct ImplementationResult {
   std::optional<Rank> rank;
   std::optional<InstanceFacts> instance;
   std::vector<Reading> readings;
+  std::optional<KernelProfile> profile;
   bool was_busy = false;  ///< It failed in a way that may pass.
   int64_t retries = 0;
 };

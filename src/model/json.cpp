@@ -50,6 +50,23 @@ Json json_of(const Environment& environment) {
   return json;
 }
 
+Json profile_json(const KernelProfile& profile) {
+  Json json{{"profiler", profile.profiler},
+            {"folder", profile.folder},
+            {"calls", profile.calls},
+            {"kernels", Json::array()}};
+  for (const KernelProfile::Kernel& kernel : profile.kernels) {
+    Json counters = Json::object();
+    for (const auto& [title, value] : kernel.counters) counters[title] = value;
+    json["kernels"].push_back({{"name", kernel.name},
+                               {"launches", kernel.launches},
+                               {"median_us", kernel.median.count() * 1e6},
+                               {"counters", counters}});
+  }
+  if (!profile.failure.empty()) json["message"] = profile.failure;
+  return json;
+}
+
 Json json_of(const ImplementationResult& result) {
   Json json{{"impl", result.impl}, {"status", name_of(result.status)}};
   if (!result.message.empty()) json["message"] = result.message;
@@ -81,6 +98,7 @@ Json json_of(const ImplementationResult& result) {
       json["metrics_absent"][name] = reading.reason;
     }
   }
+  if (result.profile) json["profile"] = profile_json(*result.profile);
   if (result.retries > 0) json["retries"] = result.retries;
   return json;
 }

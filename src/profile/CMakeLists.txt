@@ -17,4 +17,5 @@ opgauge_library(profile
     readers/kernel_totals.cpp readers/kineto.cpp readers/ncu_table.cpp readers/notation.cpp
     readers/nsys_database.cpp readers/nsys_table.cpp readers/rocpd_database.cpp
     readers/rocprof_table.cpp readers/table.cpp readers/trace_events.cpp readers/trace_stream.cpp
+    run/launch_file.cpp run/msprof_arguments.cpp run/profiler.cpp
   USES opgauge_intake SQLite::SQLite3 simdjson::simdjson)

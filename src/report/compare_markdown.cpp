@@ -31,6 +31,8 @@ std::string render_markdown(const CompareResult& result, bool /*colour*/) {
     for (const ImplementationResult& entry : one.results) {
       if (!entry.message.empty()) text += message_block(entry);
     }
+    if (const Grid kernels = kernels_grid(one); !kernels.rows.empty())
+      text += "\n" + kernels.markdown();
     for (const std::string& note : case_notes(one)) text += "\n> " + markdown_text(note) + "\n";
   }
   for (const SuiteTotal& total : result.totals) {

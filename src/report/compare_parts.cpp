@@ -115,6 +115,8 @@ std::string case_title(const CaseResult& result) {
 std::vector<std::string> case_notes(const CaseResult& result) {
   std::vector<std::string> notes = result.warnings;
   for (const ImplementationResult& one : result.results) {
+    if (one.profile && !one.profile->failure.empty())
+      notes.push_back(fmt::format("No profile of {}: {}.", one.impl, one.profile->failure));
     for (const Reading& reading : one.readings) {
       const std::string note = fmt::format("No {}: {}.", name_of(reading.gauge), reading.reason);
       if (!reading.value && std::ranges::count(notes, note) == 0) notes.push_back(note);

@@ -19,6 +19,9 @@ std::vector<std::string> case_notes(const CaseResult& result);
 /// With a metric, in the order of the ranks.
 Grid results_grid(const CaseResult& result, std::optional<Metric> metric);
 
+/// What `--profile` found; no rows without it.
+Grid kernels_grid(const CaseResult& result);
+
 std::string total_title(const SuiteTotal& total);
 Grid total_grid(const SuiteTotal& total);
 

@@ -36,6 +36,8 @@ std::string render_text(const CompareResult& result, bool colour) {
     for (const ImplementationResult& entry : one.results) {
       if (!entry.message.empty()) text += message_block(entry, colour);
     }
+    if (const Grid kernels = kernels_grid(one); !kernels.rows.empty())
+      text += "\n" + kernels.aligned(colour);
     for (const std::string& note : case_notes(one))
       text += "  " + styled(note, Style::kCaution, colour) + "\n";
   }

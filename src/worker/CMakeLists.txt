@@ -11,6 +11,11 @@ if(OPGAUGE_ONEDNN_ROOT)
   set_target_properties(opgauge-worker PROPERTIES BUILD_RPATH ${OPGAUGE_ONEDNN_ROOT}/lib)
 endif()
 
+add_executable(opgauge-launcher launcher.cpp)
+target_link_libraries(opgauge-launcher PRIVATE opgauge_worker)
+set_target_properties(opgauge-launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OPGAUGE_SUPPORT_DIR})
+add_dependencies(opgauge-worker opgauge-launcher)
+
 # The same worker, as a library that the user's interpreter loads. That may have brought an older
 # C++ library of its own, as conda's does, so this one carries what it needs.
 add_library(python-host MODULE python/entry.cpp python/guest.cpp)

@@ -19,6 +19,9 @@ namespace opgauge {
 inline constexpr int kChannelDescriptor = 3;
 inline constexpr int kMemoryDescriptor = 4;
 
+/// Set in a worker that runs under a profiler: to a folder for torch's, else to nothing.
+inline constexpr const char* kProfiledVariable = "OPGAUGE_PROFILED";
+
 struct TensorSlot {
   TensorSpec spec;
   int64_t offset = 0;  ///< In the shared memory, in bytes.

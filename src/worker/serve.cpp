@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <utility>
 
@@ -110,6 +111,8 @@ void serve(Guest& guest, std::vector<int> cpus) {
       if (!write_all(kChannelDescriptor, encode(reply))) break;
     }
   }
+  // A profiler writes its records as the process ends.
+  if (std::getenv(kProfiledVariable) != nullptr) std::exit(0);
   // Tearing down a vendor library can take longer than a whole generation of timings.
   std::fflush(nullptr);
   _exit(0);

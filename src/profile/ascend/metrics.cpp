@@ -114,7 +114,9 @@ void Metrics::derive(const DeviceTask& task) {
   }
   if (!mac_ratio_) return;
   const double room = device_.folder.core_mhz * device_.folder.cube_cores * task.micros();
-  values_.back() = values_[*mac_ratio_] > 0 ? round_to(100 * share(values_[1], room), 1000) : 0;
+  // For a mixed kernel at level 0 only the installed product gives one, and it asks for no MAC.
+  const bool is_given = values_[*mac_ratio_] > 0 || (task.context == 0 && task.op->core == 0);
+  values_.back() = is_given ? round_to(100 * share(values_[1], room), 1000) : 0;
 }
 
 std::span<const double> Metrics::of(const SummaryRow& row) {

@@ -137,7 +137,7 @@ class AscendDatabase {
     const std::vector<std::string> columns{"startNs", "endNs",    "opName",       "opType",
                                            "opId",    "deviceId", "connectionId", "groupName"};
     file_.each_row("COMMUNICATION_OP", columns, profile_, [&](const SqliteRow& row) {
-      Collective& parts = collectives_[row.integer(4).value_or(kNone)];
+      const Collective& parts = collectives_[row.integer(4).value_or(kNone)];
       const Task task =
           row.timed(Task{.correlation = row.integer(6).value_or(kNone),
                          .name = profile_.intern(strings_.text(row, 2)),

@@ -18,9 +18,9 @@ static_assert(ByteStream::kPadding >= simdjson::SIMDJSON_PADDING);
 [[gnu::always_inline]] inline std::string_view token_of(json::value value, bool has_escapes) {
   std::string_view token = value.raw_json_token();
   while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
-  if (token.starts_with('[')) return json::array(value.get_array()).raw_json();
+  if (token.starts_with('[')) return json::array(value.get_array()).raw_json().value();
   if (!token.starts_with('"')) return token;
-  if (has_escapes && token.find('\\') != std::string_view::npos) return value.get_string();
+  if (has_escapes && token.find('\\') != std::string_view::npos) return value.get_string().value();
   return token.substr(1, token.size() - 2);
 }
 
@@ -112,7 +112,8 @@ struct TraceParser::State {
   TraceEvent blank;  ///< Copying it is faster than the string instruction that would clear one.
 
   json::document open(std::string_view text) {
-    return parser.iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING);
+    return parser.iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING)
+        .value();
   }
 };
 
@@ -124,7 +125,7 @@ bool TraceParser::parse_events(std::string_view list) {
   const bool has_escapes = list.find('\\') != std::string_view::npos;
   try {
     json::document document = state_->open(list);
-    for (json::object object : document.get_array()) {
+    for (const json::object object : document.get_array()) {
       events_.push_back(state_->blank);
       if (!read_event(object, events_.back(), has_escapes)) events_.pop_back();
     }
@@ -141,7 +142,7 @@ void TraceParser::parse_member(std::string_view key, std::string_view value, Pro
   try {
     json::document document = state_->open(value);
     if (is_chips) {
-      for (json::object chip : document.get_array()) read_chip(chip, profile);
+      for (const json::object chip : document.get_array()) read_chip(chip, profile);
     } else if (int64_t rank = 0; document["rank"].get(rank) == simdjson::SUCCESS && rank >= 0) {
       profile.rank = rank;
     }

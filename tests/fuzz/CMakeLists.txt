@@ -1,0 +1,10 @@
+# Without libFuzzer they are only compiled, so that they cannot rot.
+foreach(name capture records)
+  if(OPGAUGE_FUZZ)
+    add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cpp)
+  endif()
+  target_link_libraries(${name}_fuzzer PRIVATE opgauge_profile)
+endforeach()
