@@ -10,14 +10,13 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from statistics import median
 
 from runs import PROGRAM, ROOT, print_header, print_row
+from usage import Usage, measure
 
 HTA_PACKAGES = ["HolisticTraceAnalysis==0.5.0", "pandas==2.2.3"]
 HTA_WORK = """
@@ -28,23 +27,6 @@ analysis = TraceAnalysis(trace_dir=sys.argv[1])
 analysis.get_temporal_breakdown(visualize=False)
 analysis.get_gpu_kernel_breakdown(visualize=False)
 """
-
-
-@dataclass
-class Usage:
-    cpu_seconds: float
-    wall_seconds: float
-    mebibytes: float
-
-
-def measure(command: list[object]) -> Usage:
-    start = time.monotonic()
-    words = [str(word) for word in command]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{' '.join(words)} failed")
-    return Usage(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss / 1024)
 
 
 def repeat_trace(source: Path, copies: int, target: Path) -> None:

@@ -1,6 +1,7 @@
 """profile_script.py FOLDER SCRIPT|-m MODULE|-c CODE ARGUMENT...: runs it under torch's profiler."""
 
 import importlib.util
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -25,6 +26,7 @@ def main() -> None:
         sys.exit("opgauge: name a script for Python to run")
     if importlib.util.find_spec("torch") is None:
         sys.exit(f"opgauge: {sys.executable} has no torch; name another with --python")
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")  # It calls a missing GPU an error.
     from opgauge.recording import Recording
 
     recording = Recording(folder)

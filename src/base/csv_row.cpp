@@ -47,30 +47,30 @@ size_t closing_quote(std::string_view text, size_t opening) {
   return at;
 }
 
-void append_field(std::string& row, std::string_view text, bool numeric) {
-  const bool is_quoted = std::ranges::any_of(
-      text, [](char c) { return c == ',' || c == ';' || c == '"' || c == '\r' || c == '\n'; });
-  if (is_quoted) row += '"';
-  // A spreadsheet would run a cell that starts like a formula.
-  if (!numeric && text.substr(0, 1).find_first_of("=+-@\t\r") == 0) row += '\'';
-  for (size_t quote = is_quoted ? text.find('"') : kNowhere; quote != kNowhere;
-       quote = text.find('"')) {
-    row.append(text.substr(0, quote + 1)) += '"';
-    text.remove_prefix(quote + 1);
-  }
-  row += text;
-  if (is_quoted) row += '"';
-}
-
 }  // namespace
 
 std::string csv_field(std::string_view text, bool numeric) {
-  std::string field;
-  append_field(field, text, numeric);
+  std::string field(csv_room(text), '\0');
+  field.resize(write_csv_field(text, numeric, field.data()) - field.data());
   return field;
 }
 
-void append_csv_text(std::string& row, std::string_view text) { append_field(row, text, false); }
+char* write_csv_field(std::string_view text, bool numeric, char* out) {
+  const bool is_quoted = std::ranges::any_of(
+      text, [](char c) { return c == ',' || c == ';' || c == '"' || c == '\r' || c == '\n'; });
+  if (is_quoted) *out++ = '"';
+  // A spreadsheet would run a cell that starts like a formula.
+  const char first = numeric || text.empty() ? ' ' : text[0];
+  if (first == '=' || first == '+' || first == '-' || first == '@' || first == '\t' ||
+      first == '\r')
+    *out++ = '\'';
+  for (const char c : text) {
+    if (c == '"') *out++ = c;
+    *out++ = c;
+  }
+  if (is_quoted) *out++ = '"';
+  return out;
+}
 
 size_t RowSplitter::split(std::string_view text, bool is_all) {
   row_ = text.data();

@@ -9,7 +9,10 @@ namespace opgauge {
 
 /// A cell as CSV writes it. Text stays text in a spreadsheet.
 std::string csv_field(std::string_view text, bool numeric);
-void append_csv_text(std::string& row, std::string_view text);
+
+/// The same, into `csv_room` bytes. Returns the end.
+char* write_csv_field(std::string_view text, bool numeric, char* out);
+inline size_t csv_room(std::string_view text) { return 2 * text.size() + 3; }
 
 /// Splits one row of CSV at a time, without copying it.
 class RowSplitter {

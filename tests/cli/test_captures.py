@@ -179,7 +179,7 @@ def test_each_run_of_a_graph_has_its_own_counters(opgauge):
     assert cells(tables["step_trace"], "Iteration ID", "Iteration Time(us)") == [
         (one, "50.0") for one in "123"
     ]
-    assert [step["step"] for step in analyze(opgauge, "PROF_1")["steps"]] == [1, 2, 3]
+    assert [step["id"] for step in analyze(opgauge, "PROF_1")["devices"][0]["steps"]] == [1, 2, 3]
 
 
 def test_graph_mode_keeps_core_times(opgauge):
@@ -209,7 +209,7 @@ def test_a_collective_is_one_row_and_tells_waiting_from_moving(opgauge):
     events = keyed(json.loads((opgauge.folder / "out/msprof.json").read_text()), "name")
     assert events["Memcpy"]["args"]["bandwidth(GB/s)"] == 20
     assert (events["Free"]["ts"], events["Free"]["dur"]) == (f"{BEGIN + 110}.000", 890)
-    assert analyze(opgauge, "PROF_1")["breakdown"]["peer_wait_us"] == 30
+    assert analyze(opgauge, "PROF_1")["devices"][0]["peer_wait_us"] == 30
 
 
 def test_memory_and_caches(opgauge):

@@ -51,7 +51,7 @@ def essence(analysis):
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("\n", ",,\n,,,\n\n"),
         lambda text: text.rstrip(),
-        lambda text: text.replace("(us)", "（us）"),
+        lambda text: text.replace("(us)", "\uff08us\uff09"),
         lambda text: resaved(
             text, lambda cell: cell if len(cell) > 9 else in_german(cell), delimiter=";"
         ),

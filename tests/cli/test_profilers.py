@@ -1,4 +1,4 @@
-"""`profile` and `compare --profile`, with real torch and with stand-ins for the vendors' programs."""
+"""`profile` and `compare --profile`, with real torch and stand-ins for the vendors' programs."""
 
 import json
 import shutil
@@ -74,7 +74,9 @@ def test_the_configuration_is_honoured_and_translated(opgauge):
         msprof:
           command: cann/msprof
           output_dir: ./elsewhere
-          args: ["--aic-metrics=ai_core_utilization,memory_usage", "--system-metrics=cpu_usage,memory_usage"]
+          args:
+            - --aic-metrics=ai_core_utilization,memory_usage
+            - --system-metrics=cpu_usage,memory_usage
         """,
     )
     found, said = profile(opgauge, "--profiler-arg=--task-time", "--profiler-arg=l1", "--", "true")
@@ -172,7 +174,7 @@ def test_torch_profiles_a_script_on_the_cpu(opgauge, start):
     )
     found, _ = profile(opgauge, "--", *start, "3")
     assert found["source"]["vendor"] == "cpu"
-    assert keyed(found["operators"], "name")["aten::mm"]["count"] == 3
+    assert keyed(found["host_operators"], "name")["aten::mm"]["count"] == 3
 
 
 @pytest.mark.parametrize("name", VENDORS)

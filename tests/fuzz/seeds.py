@@ -1,4 +1,4 @@
-"""seeds.py FOLDER: packs small captures for capture_fuzzer, the public ones too if they are here."""
+"""seeds.py FOLDER: packs small captures for capture_fuzzer, and any public ones."""
 
 import os
 import sys

@@ -113,9 +113,12 @@ void Metrics::derive(const DeviceTask& task) {
         round_to(share(values_[bound_from_[2]], busiest), 1000);
   }
   if (!mac_ratio_) return;
-  const double room = device_.folder.core_mhz * device_.folder.cube_cores * task.micros();
-  // For a mixed kernel at level 0 only the installed product gives one, and it asks for no MAC.
-  const bool is_given = values_[*mac_ratio_] > 0 || (task.context == 0 && task.op->core == 0);
+  // A mixed kernel at level 0 follows the installed product, the only one to keep its counters.
+  const bool is_as_installed = task.context == 0 && task.op->core == 0;
+  const double micros =
+      is_as_installed ? (std::floor(task.end) - std::floor(task.start)) / 1000 : task.micros();
+  const double room = device_.folder.core_mhz * device_.folder.cube_cores * micros;
+  const bool is_given = is_as_installed || values_[*mac_ratio_] > 0;
   values_.back() = is_given ? round_to(100 * share(values_[1], room), 1000) : 0;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <string_view>
 
+#include "base/rounding.h"
 #include "profile/export/export.h"
 
 // Each gives a missing cell for a missing value: an empty text, a negative id, `kNoTime`, NaN.
@@ -9,14 +11,29 @@
 namespace opgauge::cells {
 
 using Row = std::vector<ExportCell>;
+using Type = ExportCell::Type;
 
-ExportCell text(std::string_view value);
-ExportCell id(int64_t value);
-ExportCell micros(Nanos time);
-ExportCell stamp(Nanos time);
+inline ExportCell text(std::string_view value) {
+  return {value.empty() ? Type::kMissing : Type::kText, std::string(value)};
+}
+inline ExportCell id(int64_t value) {
+  return {value < 0 ? Type::kMissing : Type::kWhole, {}, value};
+}
+inline ExportCell micros(Nanos time) {
+  return {time == kNoTime ? Type::kMissing : Type::kMicros, {}, time};
+}
+inline ExportCell stamp(Nanos time) {
+  return {time == kNoTime ? Type::kMissing : Type::kStamp, {}, time};
+}
+
 ExportCell number(double value);
 
-/// To three decimals, in the shortest form that has one: "218.46", "0.0".
-ExportCell rounded(double value);
+/// To three decimals.
+inline ExportCell rounded(double value) {
+  constexpr double kLargest = 1e12;
+  if (std::abs(value) < kLargest)
+    return {Type::kThousandths, {}, static_cast<int64_t>(round_scaled(value, 1000))};
+  return number(value);
+}
 
 }  // namespace opgauge::cells

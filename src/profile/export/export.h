@@ -12,13 +12,25 @@
 
 namespace opgauge {
 
-/// A cell of an exported table. Numbers are in digits, so that times stay exact.
+/// A cell of an exported table. Times are whole numbers, so that they stay exact.
 struct ExportCell {
-  /// In CSV msprof ends a stamp with a tab, so that a spreadsheet keeps all its digits.
-  enum class Type : uint8_t { kMissing, kText, kNumber, kStamp };
+  enum class Type : uint8_t {
+    kMissing,
+    kText,
+    kNumber,  ///< Its digits are in `text`. Those below are in `whole`.
+    kWhole,
+    kThousandths,  ///< "218.46", "0.0".
+    kMicros,       ///< "218.460".
+    kStamp,        ///< In CSV msprof adds a tab, so that a spreadsheet keeps all its digits.
+  };
+  static constexpr size_t kLongestWhole = 24;
 
   Type type = Type::kMissing;
   std::string text;
+  int64_t whole = 0;
+
+  /// For those in `whole`. Returns the end.
+  char* write_digits(char* out) const;
 };
 
 struct ExportTable {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "base/csv_row.h"
@@ -54,14 +55,18 @@ class SqliteWriter {
  private:
   static void bind(sqlite3_stmt* insert, int position, const ExportCell& cell) {
     // A real number holds 15 digits; a time stamp with more is stored as text.
-    constexpr size_t kLongestExact = 17;
-    const bool is_stamp =
-        cell.text.size() > kLongestExact && cell.text.find('.') + 4 == cell.text.size();
+    constexpr int64_t kLargestExact = 10'000'000'000'000'000;
     if (cell.type == kMissing) {
       sqlite3_bind_null(insert, position);
-    } else if (cell.type == kText || is_stamp) {
+    } else if (cell.type == kText) {
       sqlite3_bind_text(insert, position, cell.text.data(), static_cast<int>(cell.text.size()),
                         SQLITE_STATIC);
+    } else if (cell.type == kWhole) {
+      sqlite3_bind_int64(insert, position, cell.whole);
+    } else if (cell.type != kNumber && cell.whole >= kLargestExact) {
+      sqlite3_bind_text(insert, position, micros_text(cell.whole).c_str(), -1, SQLITE_TRANSIENT);
+    } else if (cell.type != kNumber) {
+      sqlite3_bind_double(insert, position, static_cast<double>(cell.whole) / 1000);
     } else if (const auto whole = parse_integer(cell.text)) {
       sqlite3_bind_int64(insert, position, *whole);
     } else {
@@ -79,30 +84,42 @@ class SqliteWriter {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 
+char* write_cell(const ExportCell& cell, char* out) {
+  if (cell.type == kMissing) return std::copy_n("N/A", 3, out);
+  if (cell.type == kText || cell.type == kNumber)
+    return write_csv_field(cell.text, cell.type == kNumber, out);
+  out = cell.write_digits(out);
+  if (cell.type == kStamp) *out++ = '\t';
+  return out;
+}
+
 }  // namespace
 
 void write_csv(const ExportTable& table, Draft& file) {
-  constexpr size_t kPiece = 1 << 20;
-  std::string text;
-  for (const std::string& title : table.titles) text += csv_field(title, false) + ',';
-  text.back() = '\n';
+  constexpr size_t kPiece = 256 << 10;
+  std::string header;
+  for (const std::string& title : table.titles) header += csv_field(title, false) + ',';
+  header.back() = '\n';
+  file.append(header);
+  std::vector<char> buffer(kPiece);
+  size_t size = 0;
   table.each_row([&](std::span<const ExportCell> row) {
-    for (const ExportCell& cell : row) {
-      if (cell.type == kText) {
-        append_csv_text(text, cell.text);
-      } else {
-        text += cell.type == kMissing ? std::string_view("N/A") : cell.text;
-      }
-      if (cell.type == kStamp) text += '\t';
-      text += ',';
+    size_t room = 0;
+    for (const ExportCell& cell : row) room += csv_room(cell.text) + ExportCell::kLongestWhole;
+    if (size + room > buffer.size()) {
+      throw_if_interrupted();
+      file.append({buffer.data(), std::exchange(size, 0)});
+      buffer.resize(std::max(kPiece, room));
     }
-    text.back() = '\n';
-    if (text.size() < kPiece) return;
-    throw_if_interrupted();
-    file.append(text);
-    text.clear();
+    char* out = buffer.data() + size;
+    for (const ExportCell& cell : row) {
+      out = write_cell(cell, out);
+      *out++ = ',';
+    }
+    out[-1] = '\n';
+    size = out - buffer.data();
   });
-  file.append(text);
+  file.append({buffer.data(), size});
 }
 
 void write_sqlite(const std::vector<ExportTable>& tables, Draft& file) {

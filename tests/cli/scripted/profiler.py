@@ -84,7 +84,8 @@ def nsys(words):
     with sqlite3.connect(report.with_suffix(".sqlite")) as database:
         database.executescript("""
             CREATE TABLE StringIds (id, value); INSERT INTO StringIds VALUES (1, 'gemm');
-            CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, streamId, demangledName)""")
+            CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL
+                (start, end, deviceId, streamId, demangledName)""")
         rows = [(10_000 * i, 10_000 * i + 5000) for i in range(LAUNCHES)]
         database.executemany("INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (?, ?, 0, 7, 1)", rows)
     return 0
