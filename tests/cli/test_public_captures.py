@@ -83,7 +83,8 @@ def test_reports_equal_msprofs(opgauge, capture):
 def test_mixed_kernels_at_level_0_equal_the_vendors_export(opgauge):
     capture = ASCEND / "captures/910b-mul-pypto-mix-l0"
     ours = rows_of(export(opgauge, capture, "--no-timeline") / "op_summary.csv")
-    tolerances = {"Task Start Time(us)": Decimal("0.121"), "Task Wait Time(us)": Decimal("0.241")}
+    # The product subtracts wall times in doubles, which step by a quarter of a microsecond.
+    tolerances = {"Task Start Time(us)": Decimal("0.121"), "Task Wait Time(us)": Decimal("0.25")}
     assert differences(ours, rows_of(capture / "vendor/op_summary.csv"), tolerances) == []
 
 
