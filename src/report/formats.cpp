@@ -1,5 +1,7 @@
 #include "report/formats.h"
 
+#include <algorithm>
+
 #include "model/analysis_json.h"
 #include "model/json.h"
 #include "report/analysis_parts.h"
@@ -38,7 +40,9 @@ const std::vector<Format<Result>>& formats_with_caveats() {
 }
 
 std::string render_created(const Created& created, bool colour) {
-  std::string text = caveat_lines(created.caveats, 3, true, colour);
+  const bool files_differ = std::ranges::adjacent_find(created.caveats, std::not_equal_to(),
+                                                       &Caveat::file) != created.caveats.end();
+  std::string text = caveat_lines(created.caveats, 3, files_differ, colour);
   for (const std::string& file : created.files)
     text += "Wrote " + styled(file, Style::kPlain, false) + "\n";
   return text;

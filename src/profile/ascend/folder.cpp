@@ -189,8 +189,9 @@ bool has_task_log(const Folder& folder) {
 
 Folder open_folder(const fs::path& path, int32_t device, Caveats& caveats) {
   const auto warn = [&](const char* kind, const std::string& lack, std::string_view result) {
-    caveats.push_back(
-        {kWarning, kind, fmt::format("{}/{}: {}", path.filename().string(), lack, result), path});
+    caveats.push_back({kWarning, kind,
+                       fmt::format("{}/{}: {}", path.filename().string(), lack, result),
+                       path.parent_path()});
   };
   Folder folder{.path = path, .device = device, .data = DataFiles(path / "data")};
   const SideFile info(path / ("info.json" + suffix_of(device)));

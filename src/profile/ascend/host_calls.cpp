@@ -32,7 +32,7 @@ void read_dictionaries(Host& host, Caveats& caveats) {
     caveats.push_back({Caveat::Severity::kWarning, "no-dictionary",
                        "host/data has no type_info_dic: calls show as numbers, and no task can be "
                        "told to be an operator",
-                       host.folder.path});
+                       host.folder.path.parent_path()});
   }
 }
 

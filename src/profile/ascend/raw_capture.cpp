@@ -120,7 +120,7 @@ void prepare(Device& device, Caveats& caveats) {
     caveats.push_back(
         {kWarning, "no-device-data",
          fmt::format("device_{} has no task log, so only the host's calls are known", device.id()),
-         folder.path});
+         folder.path.parent_path()});
   } else if (std::ranges::count(device.host_tasks, kNone, &HostTask::op) ==
                  std::ssize(device.host_tasks) &&
              device.host.context_operators.empty()) {
@@ -128,7 +128,7 @@ void prepare(Device& device, Caveats& caveats) {
                        fmt::format("The host's records name no operator of device_{}, so its tasks "
                                    "are known only by their ids",
                                    device.id()),
-                       folder.path});
+                       folder.path.parent_path()});
   }
 }
 
@@ -215,7 +215,7 @@ void RawCapture::select(const Selection& selection) {
     device.iteration = Iteration{model, number, HUGE_VAL, -HUGE_VAL};
     caveats.push_back({kWarning, "no-iteration",
                        fmt::format("device_{} has no {}", device.id(), wanted),
-                       device.folder.path});
+                       device.folder.path.parent_path()});
   }
 }
 

@@ -12,9 +12,9 @@ namespace {
 enum LaneIndex : uint8_t {
   kCann = 7,
   kHardware = 14,
-  kFrequency,
-  kVoltage,
-  kCollectives,
+  kFrequency = 15,
+  kVoltage = 16,
+  kCollectives = 17,
   kOthers = 20
 };
 
@@ -87,7 +87,8 @@ class DeviceTimeline {
       launch = call.begin;
       if (host_.texts[asked.type] == "MEMCPY_ASYNC") {
         id = (Wide{static_cast<uint32_t>(asked.connection())} << 32) + task.context;
-      } else if (const std::string name = host_.name_of(call); name != "aclrtRecordEvent" && name != "aclrtStreamWaitEvent") {
+      } else if (const std::string name = host_.name_of(call);
+                 name != "aclrtRecordEvent" && name != "aclrtStreamWaitEvent") {
         return;
       }
     }
