@@ -14,7 +14,7 @@ __asm__(PADDING(SHIFT));
 static int64_t extra_percent;
 
 int opgauge_prepare(opgauge_call* call) {
-  extra_percent = atoi(opgauge_parameter(call, "extra", "0"));
+  extra_percent = (int)strtol(opgauge_parameter(call, "extra", "0"), NULL, 10);
   return OPGAUGE_OK;
 }
 

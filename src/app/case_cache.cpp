@@ -142,7 +142,7 @@ std::optional<CaseResult> CaseCache::find(const Case& one, Environment& environm
 }
 
 void CaseCache::note_files(const std::vector<std::string>& files) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (const std::string& file : files) {
     // What opgauge has compiled stands for its sources, which are noted themselves.
     const bool is_compiled = file.ends_with(".so") && fs::path(file).parent_path() == own_folder_;

@@ -61,7 +61,13 @@ std::string run_once(const Profiler& profiler, Words command, const fs::path& fo
   if (!profiler.keeps_words(command))
     command = {launcher_program(), launch.emplace(command).path()};
   ChildProcess child({.arguments = profiler.around(command, folder), .shows_output = true}, 0);
-  const bool has_ended = child.wait_for_exit(monotonic_time() + profiler.time_limit());
+  bool has_ended = false;
+  try {
+    has_ended = child.wait_for_exit(monotonic_time() + profiler.time_limit());
+  } catch (const Interrupted&) {
+    child.interrupt(Seconds(10));  // So that the profiler can save what it has.
+    return "was interrupted";
+  }
   child.output();
   if (!has_ended)
     return fmt::format("did not finish within {:g} s, and was ended",
@@ -113,7 +119,7 @@ std::string record_profile(const Words& command, const CompareRequest& settings,
         fmt::format("'{}' under {} {}{}", command[0], profiler.name(),
                     failure.empty() ? "left no profile" : failure,
                     was_empty ? "" : fmt::format("; what it recorded is in '{}'", folder.string()));
-    if (attempt > retries) throw std::runtime_error(message);
+    if (attempt > retries || interrupt_signal() != 0) throw std::runtime_error(message);
     log(LogLevel::kWarning, fmt::format("{}; retry {} of {} in {:g} s", message, attempt, retries,
                                         settings.retries.delay.count()));
     sleep_for(settings.retries.delay);

@@ -126,7 +126,7 @@ std::string Python::ask(const Role& role, const std::string& question, Seconds l
 }
 
 ForkServer& Python::server() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (server_) return *server_;
   if (candidates_.empty()) {
     throw Fault(Status::kUnsupported, "needs Python, and found no python3; name one with --python");

@@ -146,6 +146,15 @@ bool ChildProcess::wait_for_exit(Seconds deadline) {
   return true;
 }
 
+void ChildProcess::interrupt(Seconds grace) {
+  kill(-pid_, SIGINT);
+  for (const Seconds deadline = monotonic_time() + grace;
+       !has_ended() && monotonic_time() < deadline;) {
+    collect_output();
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
 void ChildProcess::pause() const {
   kill(-pid_, SIGSTOP);
   kill(pid_, SIGSTOP);

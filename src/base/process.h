@@ -50,6 +50,9 @@ class ChildProcess {
   /// False if the child is still running at the deadline.
   bool wait_for_exit(Seconds deadline);
 
+  /// Passes Ctrl-C on to its group, and gives it that long to end. It alone does not throw.
+  void interrupt(Seconds grace);
+
   /// Stops the child's threads and returns once they have all stopped.
   void pause() const;
   void resume() const;

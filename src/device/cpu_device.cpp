@@ -24,7 +24,8 @@ class MemoryFile : public SharedMemory {
  public:
   explicit MemoryFile(Descriptor file) : file_(std::move(file)) {
     struct stat status{};
-    if (fstat(file_.get(), &status) != 0) throw_errno("cannot open shared memory");
+    if (!file_.is_open() || fstat(file_.get(), &status) != 0)
+      throw_errno("cannot open shared memory");
     const auto size = static_cast<size_t>(status.st_size);
     // Populated, so that no page fault lands in a timing.
     void* start =
@@ -55,7 +56,7 @@ bool has_clflushopt() {
 
 void flush_line(const std::byte* line) {
   static const bool overlapped = has_clflushopt();
-  if (overlapped) {
+  if (overlapped) {  // NOLINT(bugprone-branch-clone): the instructions differ.
     asm volatile("clflushopt %0" : : "m"(*line) : "memory");
   } else {
     asm volatile("clflush %0" : : "m"(*line) : "memory");

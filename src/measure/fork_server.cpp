@@ -23,7 +23,7 @@ ForkServer::ForkServer(Command command) {
 std::unique_ptr<Worker> ForkServer::start_worker(const std::string& role,
                                                  const SharedMemory* memory) {
   constexpr Seconds kImportLimit{600};
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (fault_) throw Fault(*fault_);
   Link channel = make_channel();
   Link output = make_output_pipe();

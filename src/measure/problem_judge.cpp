@@ -35,7 +35,7 @@ class Tally {
   void add(int64_t index, double value, const Expected& expected) {
     const double error = excess(value, expected);
     if (error <= 1) return;
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     errors_ += std::abs(value - expected.value);
     sizes_ += std::abs(expected.value);
     ++found_.count;

@@ -87,7 +87,7 @@ struct CacheOptions {
 };
 
 /// Every operator is run with every shape and type. An empty list means the default.
-struct CompareRequest {
+struct CompareRequest {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered by topic.
   std::vector<std::string> operators;
   std::vector<std::string> shapes;
   bool short_shapes = false;        ///< Two numbers are a shape of any operator.

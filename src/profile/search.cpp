@@ -43,16 +43,15 @@ std::vector<Candidate> files_under(const std::string& folder) {
     for (fs::recursive_directory_iterator at(folder, skip_permission_denied), end; at != end;
          ++at) {
       std::error_code error;
-      if (at->path().filename().string().starts_with('.')) {
+      const std::string name = at->path().filename();
+      if (name.starts_with('.') ||
+          (name == "data" && ascend::part_of_capture(at->path().parent_path()))) {
         at.disable_recursion_pending();
       } else if (at->is_regular_file(error)) {
         files.push_back({at->path()});
       } else if (ascend::part_of_capture(at->path())) {
         const fs::path capture = at->path().parent_path();
         if (captures.insert(capture).second) files.push_back({capture, std::string(kRaw)});
-      } else if (at->path().filename() == "data" &&
-                 ascend::part_of_capture(at->path().parent_path())) {
-        at.disable_recursion_pending();
       }
       if (files.size() > kMostFiles) {
         throw InputError(

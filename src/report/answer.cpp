@@ -139,11 +139,12 @@ std::string answer(const CompareResult& result) {
       if (is_fault(entry.status)) faults.add(fault_clause(entry));
       if (entry.status == Status::kOk && !one.lead) others.add(entry.impl + " is right");
     }
-    if (!one.lead) continue;
-    if (one.lead->speedup.verdict == Verdict::kFaster) {
-      wins.add(one.lead->fastest + " is fastest");
+    const std::optional<Lead>& lead = one.lead;
+    if (!lead) continue;
+    if (lead->speedup.verdict == Verdict::kFaster) {
+      wins.add(lead->fastest + " is fastest");
     } else {
-      const bool tied = one.lead->speedup.verdict == Verdict::kSame;
+      const bool tied = lead->speedup.verdict == Verdict::kSame;
       others.add(tied ? "the leaders tie" : "the lead is too close to call");
     }
   }

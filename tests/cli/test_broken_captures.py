@@ -131,6 +131,13 @@ def test_side_files_as_an_editor_saves_them(opgauge, folder):
     assert recovered(opgauge) == ([0, 1, 2, 3, 4, 5], {})
 
 
+def test_too_much_data_is_refused_at_once(opgauge, folder):
+    with (folder / f"{LOG}1").open("ab") as file:
+        file.truncate(33 << 30)
+    assert "the limit is 32 GiB" in opgauge.run("analyze", "PROF_1", status=2).stderr
+    (folder / f"{LOG}1").unlink()
+
+
 def test_counts_are_not_trusted(opgauge):
     capture = Capture().operators(1)
     for name in ("tensor_info", "context_id_info"):

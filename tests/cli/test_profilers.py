@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sys
 import time
 from pathlib import Path
@@ -156,6 +157,22 @@ def test_the_timeout_ends_the_whole_group(opgauge):
     while is_running(child) and time.monotonic() < deadline:
         time.sleep(0.01)
     assert not is_running(child)
+
+
+def test_ctrl_c_lets_the_profiler_save(opgauge):
+    script = "trap 'echo x > $5.nsys-rep; exit' INT\necho ready\nwhile :; do sleep 0.05; done"
+    opgauge.write("bin/nsys", "#!/bin/sh\n" + script)
+    (opgauge.folder / "bin/nsys").chmod(0o755)
+
+    def heed_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with opgauge.start("profile", "--retries=3", "true", preexec_fn=heed_interrupts) as process:
+        assert process.stderr.readline() == "ready\n"
+        process.send_signal(signal.SIGINT)
+        assert "was interrupted; what it recorded is in" in process.communicate(timeout=60)[1]
+    assert process.returncode == 130
+    assert len(list(opgauge.folder.glob("profiling_results/*/profile.nsys-rep"))) == 1
 
 
 @needs_python

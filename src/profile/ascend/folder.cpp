@@ -18,6 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 using enum Caveat::Severity;
 
+/// It keeps the places of all records within 31 bits.
+constexpr uint64_t kLargestData = uint64_t{32} << 30;
+
 std::string suffix_of(int32_t device) { return device == kNone ? "" : fmt::format(".{}", device); }
 
 /// A JSON object or `key: value` lines, as texts. Of a list only the first object is kept, under
@@ -194,6 +197,11 @@ Folder open_folder(const fs::path& path, int32_t device, Caveats& caveats) {
                        path.parent_path()});
   };
   Folder folder{.path = path, .device = device, .data = DataFiles(path / "data")};
+  uint64_t size = 0;
+  for (const std::string& name : folder.data.names()) size += folder.data.size(name);
+  if (size > kLargestData)
+    throw InputError(
+        fmt::format("data holds {}; the limit is 32 GiB", format_bytes(static_cast<double>(size))));
   const SideFile info(path / ("info.json" + suffix_of(device)));
   read_chip(info, folder);
   if (const std::string lack = read_clock(info, folder); !lack.empty()) {

@@ -106,7 +106,7 @@ int32_t CallIndex::around(uint16_t level, uint32_t thread, uint64_t count) {
 void read_calls(Host& host, Caveats& caveats) {
   constexpr Layout kLayout{40, 0, kHostMagic};
   read_dictionaries(host, caveats);
-  reserve_large(host.calls, host.folder.data.size("api_event.data") / kLayout.size);
+  reserve_large(host.calls, host.folder.data.likely_records("api_event.data", kLayout));
   std::map<std::tuple<uint16_t, uint32_t, uint32_t, uint32_t, uint64_t>, uint64_t> open_events;
   host.folder.data.each_record("api_event.data", kLayout, caveats, [&](const Record& record) {
     Call call{.begin = record.u64(16),

@@ -14,7 +14,8 @@ class OperatorReader {
       : host_(host), index_(index), caveats_(caveats), tensors_(host), nodes_(host.calls.size()) {}
 
   void read() {
-    reserve_large(host_.operators, host_.folder.data.size("compact.task_track") / kCompact.size);
+    reserve_large(host_.operators,
+                  host_.folder.data.likely_records("compact.task_track", kCompact));
     if (!is_level0_) {
       read_details();
       read_tensors();

@@ -32,7 +32,7 @@ void read_tasks(Host& host, CallIndex& index, Caveats& caveats) {
     }
     std::vector<HostTask>& tasks = host.tasks[device];
     if (tasks.empty() && host.tasks.size() == 1)
-      reserve_large(tasks, data.size("compact.task_track") / kCompact.size);
+      reserve_large(tasks, data.likely_records("compact.task_track", kCompact));
     tasks.push_back(task);
   });
   for (auto& [device, tasks] : host.tasks) {

@@ -140,7 +140,7 @@ class Scanner {
   }
 
   void drop_cut(size_t bytes) {
-    if (bytes == 0) return;
+    if (bytes == 0 || file_ == nullptr) return;
     if (lost_ == 0) note_skipped(caveats_, *file_, "end: it is cut off inside a record", 1);
     buffer_.erase(0, bytes);
   }

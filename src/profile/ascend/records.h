@@ -64,6 +64,11 @@ class DataFiles {
   uint64_t size(std::string_view name) const;
   std::vector<std::string> names() const;
 
+  /// How many records to make room for. A file's size alone is no reason to reserve gigabytes.
+  size_t likely_records(std::string_view name, const Layout& layout) const {
+    return std::min<uint64_t>(size(name) / layout.size, 1 << 24);
+  }
+
   /// Gives every whole record in order, and notes what lies between them.
   void each_record(std::string_view name, const Layout& layout, Caveats& caveats,
                    const std::function<void(const Record&)>& take) const;

@@ -53,9 +53,9 @@ KeyIndex::KeyIndex(const std::vector<Entry>& entries)
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   reserve_large(entries_, entries.size());
   entries_.resize(entries.size());
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    entries_[--starts_[bucket_of(entry->id)]] = *entry;
-  }
+  // From the back, so that a bucket keeps the order that it will most likely have.
+  for (size_t i = entries.size(); i-- > 0;)
+    entries_[--starts_[bucket_of(entries[i].id)]] = entries[i];
   for (size_t bucket = 0; bucket + 1 < starts_.size(); ++bucket) {
     if (starts_[bucket + 1] - starts_[bucket] < 2) continue;
     std::ranges::sort(

@@ -112,7 +112,7 @@ void read_stars_counters(Device& device, Caveats& caveats) {
   const bool can_overflow = !kLongIdChips.has(device.folder.chip);
   std::vector<KeyIndex::Entry> mains;
   bool has_parts = false;
-  reserve_large(device.counters, device.folder.data.size(kStarsFile) / kStarsLayout.size);
+  reserve_large(device.counters, device.folder.data.likely_records(kStarsFile, kStarsLayout));
   device.folder.data.each_record(kStarsFile, kStarsLayout, caveats, [&](const Record& record) {
     const auto one = decode(device, record);
     if (!one) return;

@@ -77,7 +77,7 @@ void pair_stars_log(Device& device, Caveats& caveats) {
   const bool has_long_ids = kLongIdChips.has(device.folder.chip);
   const Layout layout{has_long_ids ? 32U : 64U, 2, kDeviceMagic};
   std::vector<KeyIndex::Entry> log;
-  reserve_large(log, device.folder.data.size("stars_soc.data") / layout.size);
+  reserve_large(log, device.folder.data.likely_records("stars_soc.data", layout));
   device.folder.data.each_record("stars_soc.data", layout, caveats, [&](const Record& record) {
     const int kind = record.u8(0) & 63;
     const uint8_t type = record.u16(0) >> 10;

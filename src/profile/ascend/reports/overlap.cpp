@@ -32,12 +32,9 @@ Spans without(const Spans& spans, const Spans& holes) {
   return result;
 }
 
-bool computes(const Device& device, const DeviceTask& task) {
-  if (task.op == nullptr || task.host->communication != kNone) return false;
-  const auto is_its_stream = [&](const KfcGroup& group) {
-    return group.cpu_stream == task.key.stream;
-  };
-  return std::ranges::none_of(device.host.kfc_groups, is_its_stream) &&
+bool computes(const Device& device, const std::set<uint32_t>& kfc_streams, const DeviceTask& task) {
+  return task.op != nullptr && task.host->communication == kNone &&
+         !kfc_streams.contains(task.key.stream) &&
          !device.host.texts[task.op->name].ends_with("AicpuKernel");
 }
 
@@ -51,12 +48,14 @@ bool bounds_free_time(const Device& device, const DeviceTask& task) {
 }  // namespace
 
 void write_overlap(const Device& device, Lane& lane) {
+  std::set<uint32_t> kfc_streams;
+  for (const KfcGroup& group : device.host.kfc_groups) kfc_streams.insert(group.cpu_stream);
   Spans computing;
   Spans communicating;
   Spans all{{HUGE_VAL, -HUGE_VAL}};
   for (const DeviceTask& task : device.tasks) {
     if (!task.is_shown || task.is_replaced) continue;
-    if (computes(device, task)) computing.emplace_back(task.start, task.end);
+    if (computes(device, kfc_streams, task)) computing.emplace_back(task.start, task.end);
     if (bounds_free_time(device, task))
       all[0] = {std::min(all[0].first, task.start), std::max(all[0].second, task.end)};
   }
