@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from runs import PROGRAM, ROOT, print_header, print_row
-from usage import Usage, measure
+from usage import Usage, measure, read_ahead
 
 
 def generated(data: Path, work: Path, operators: int) -> Path:
@@ -55,6 +55,7 @@ def main() -> None:
     for _ in range(options.runs):
         for name, command in trials.items():
             shutil.rmtree(options.work / "out", ignore_errors=True)
+            read_ahead(Path(str(command[-1])))
             usages[name].append(measure(command))
     print_header(["capture", "CPU s", "wall s", "peak MiB", "msprof CPU s", "its MiB", "ratio"])
     for name, runs in usages.items():

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from runs import PROGRAM, ROOT, print_header, print_row
-from usage import Usage, measure
+from usage import Usage, measure, read_ahead
 
 HTA_PACKAGES = ["HolisticTraceAnalysis==0.5.0", "pandas==2.2.3"]
 HTA_WORK = """
@@ -113,7 +113,8 @@ def main() -> None:
     }
     usages: dict[str, list[Usage]] = {name: [] for name in trials}
     for _ in range(options.runs):
-        for name, (_, command) in trials.items():
+        for name, (file, command) in trials.items():
+            read_ahead(file)
             usages[name].append(measure(command))
     cpu = {name: median(one.cpu_seconds for one in runs) for name, runs in usages.items()}
     print_header(["run", "MB", "CPU s", "wall s", "peak MiB", "CPU against opgauge's trace"])

@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass
@@ -22,3 +23,11 @@ def measure(command: list[object]) -> Usage:
     if status != 0:
         raise SystemExit(f"{' '.join(words)} failed")
     return Usage(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss / 1024)
+
+
+def read_ahead(path: Path) -> None:
+    """A virtual machine drops idle pages of its cache, which the next reader would pay for."""
+    for file in filter(Path.is_file, [path, *path.rglob("*")]):
+        with file.open("rb") as stream:
+            while stream.read(1 << 20):
+                pass

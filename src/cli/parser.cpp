@@ -75,6 +75,8 @@ const Command* parse_command_line(std::span<const Command> commands, int argc, c
   for (const Command& command : commands) {
     CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
     subcommand->footer(command.examples);
+    // Declaring them all would be a sixth of a small export's time.
+    if (std::ranges::count(std::span(argv, argc), std::string_view(command.name)) == 0) continue;
     for (const Option& option : command.options) declare(*subcommand, option);
   }
   try {

@@ -33,7 +33,11 @@ struct Candidate {
   fs::path run;
 };
 
-/// Files, and the folders of raw captures in place of the files in their `data`.
+bool is_side_file(const fs::path& file) {
+  return file.extension() != ".csv" && ascend::part_of_capture(file.parent_path());
+}
+
+/// Files, and the folders of raw captures in place of their own files.
 std::vector<Candidate> files_under(const std::string& folder) {
   std::vector<Candidate> files;
   try {
@@ -48,7 +52,7 @@ std::vector<Candidate> files_under(const std::string& folder) {
           (name == "data" && ascend::part_of_capture(at->path().parent_path()))) {
         at.disable_recursion_pending();
       } else if (at->is_regular_file(error)) {
-        files.push_back({at->path()});
+        if (!is_side_file(at->path())) files.push_back({at->path()});
       } else if (ascend::part_of_capture(at->path())) {
         const fs::path capture = at->path().parent_path();
         if (captures.insert(capture).second) files.push_back({capture, std::string(kRaw)});
