@@ -7,10 +7,11 @@ opgauge_library(profile
     ascend/calculators/task_logs.cpp ascend/chips.cpp ascend/clock.cpp ascend/device.cpp
     ascend/folder.cpp ascend/formula.cpp ascend/host_calls.cpp ascend/host_operators.cpp
     ascend/host_tasks.cpp ascend/metric_table.cpp ascend/metrics.cpp ascend/plan.cpp
-    ascend/raw_capture.cpp ascend/records.cpp ascend/reports/host.cpp ascend/reports/lanes.cpp
-    ascend/reports/operators.cpp ascend/reports/overlap.cpp ascend/reports/reports.cpp
-    ascend/reports/tasks.cpp ascend/reports/timeline.cpp ascend/reports/units.cpp
-    ascend/task_key.cpp ascend/tensors.cpp ascend/to_profile.cpp ascend/track.cpp
+    ascend/prepare.cpp ascend/raw_capture.cpp ascend/records.cpp ascend/reports/host.cpp
+    ascend/reports/lanes.cpp ascend/reports/operators.cpp ascend/reports/overlap.cpp
+    ascend/reports/reports.cpp ascend/reports/tasks.cpp ascend/reports/timeline.cpp
+    ascend/reports/units.cpp ascend/selection.cpp ascend/task_key.cpp ascend/tensors.cpp
+    ascend/to_profile.cpp ascend/track.cpp
     export/cells.cpp export/event_list.cpp export/table_files.cpp export/tables.cpp
     export/trace_file.cpp
     readers/ascend_database.cpp readers/ascend_table.cpp readers/json_text.cpp
