@@ -28,6 +28,17 @@ add_subdirectory(store)
 add_subdirectory(app)
 add_subdirectory(cli)
 
+# A user's first build is mostly these headers. With the tests, ccache and clang-tidy serve better.
+if(NOT OPGAUGE_TESTS AND NOT OPGAUGE_FUZZ)
+  foreach(name advise app measure profile report)
+    target_precompile_headers(opgauge_${name} PRIVATE
+      <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <optional> <set>
+      <span> <string> <unordered_map> <vector> <fmt/core.h>)
+  endforeach()
+  # With them, GCC 12 warns about its own std::string::find.
+  target_compile_options(opgauge_advise PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
+endif()
+
 # Users' sources compile against these copies, wherever the build is moved.
 configure_file(../include/opgauge/plugin.h ${OPGAUGE_SUPPORT_DIR}/include/opgauge/plugin.h COPYONLY)
 configure_file(${DLPACK_INCLUDE_DIR}/dlpack/dlpack.h ${OPGAUGE_SUPPORT_DIR}/include/dlpack/dlpack.h
