@@ -72,14 +72,14 @@ class Exporter {
 };
 
 struct RawCaptures {
-  std::vector<std::unique_ptr<ascend::RawCapture>> all;
+  ascend::Captures all;
   Caveats caveats;
 };
 
 /// One that cannot be read is left out, unless none can.
 RawCaptures open_all(const Search& search, const ascend::Selection& selection, bool calculates) {
   const std::vector<std::string>& paths = search.raw_captures;
-  RawCaptures captures{std::vector<std::unique_ptr<ascend::RawCapture>>(paths.size())};
+  RawCaptures captures{ascend::Captures(paths.size())};
   std::vector<std::string> faults(paths.size());
   parallel_for(std::ssize(paths), [&](int64_t index) {
     try {
@@ -118,8 +118,7 @@ Created export_raw(const ExportRequest& request, const Search& search) {
 }
 
 Search search_for_raw(const ExportRequest& request, const char* option_that_needs_one) {
-  std::error_code error;
-  Search search = fs::is_directory(request.path, error) ? search_folder(request.path) : Search();
+  Search search = search_path(request.path);
   if (search.raw_captures.empty() && option_that_needs_one != nullptr) {
     throw InputError(fmt::format("{} for raw Ascend captures, and '{}' holds none",
                                  option_that_needs_one, request.path));
@@ -139,7 +138,7 @@ Created export_profile(const ExportRequest& request, const ReadProgress& progres
   if (!search.raw_captures.empty() && request.form != kTrace) return export_raw(request, search);
 
   const Capture capture = load_capture(
-      request.path,
+      request.path, search,
       {nullptr, [&](double done) { progress(request.path, done); }, request.selection});
   std::vector<std::string> sources;
   for (const auto& profile : capture.profiles)

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "profile/profile.h"
 
@@ -24,5 +27,25 @@ inline constexpr std::array kSignatureColumns{
     SignatureColumn{"Output Data Types", "outputDataTypes", &CallSignature::output_types},
     SignatureColumn{"Output Formats", "outputFormats", &CallSignature::output_formats},
 };
+
+/// The titles that every op_summary of ours starts with.
+inline std::vector<std::string> op_summary_titles() {
+  std::vector<std::string> titles{"Device_id",
+                                  "Model ID",
+                                  "Task ID",
+                                  "Stream ID",
+                                  "Op Name",
+                                  "OP Type",
+                                  "OP State",
+                                  "Task Type",
+                                  "Task Start Time(us)",
+                                  "Task Duration(us)",
+                                  "Task Wait Time(us)",
+                                  "Block Num",
+                                  "Mix Block Num"};
+  for (const SignatureColumn& column : std::span(kSignatureColumns).subspan(1))
+    titles.emplace_back(column.title);
+  return titles;
+}
 
 }  // namespace opgauge

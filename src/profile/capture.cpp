@@ -12,7 +12,6 @@
 #include "profile/ascend/to_profile.h"
 #include "profile/link.h"
 #include "profile/profile_file.h"
-#include "profile/search.h"
 
 namespace opgauge {
 namespace {
@@ -127,8 +126,10 @@ const Chip& DevicePart::chip() const {
 }
 
 Capture load_capture(const std::string& path, const LoadOptions& options) {
-  std::error_code error;
-  const Search search = fs::is_directory(path, error) ? search_folder(path) : Search{{{path}}};
+  return load_capture(path, search_path(path), options);
+}
+
+Capture load_capture(const std::string& path, const Search& search, const LoadOptions& options) {
   Progress progress(search, options);
   std::vector<std::unique_ptr<Profile>> profiles(search.sources.size());
   std::vector<std::string> faults(profiles.size());

@@ -8,6 +8,7 @@
 
 #include "profile/ascend/selection.h"
 #include "profile/profile.h"
+#include "profile/search.h"
 
 namespace opgauge {
 
@@ -47,5 +48,8 @@ struct LoadOptions {
 
 /// Reads a file, or a folder's files in parallel. Throws InputError.
 Capture load_capture(const std::string& path, const LoadOptions& options);
+
+/// The same, for a path that was searched already.
+Capture load_capture(const std::string& path, const Search& search, const LoadOptions& options);
 
 }  // namespace opgauge

@@ -165,8 +165,6 @@ void choose(const std::vector<Candidate>& run, Search& search, Caveat& passed_ov
   }
 }
 
-}  // namespace
-
 Search search_folder(const std::string& folder) {
   std::vector<Candidate> files = files_under(folder);
   parallel_for(std::ssize(files), [&](int64_t index) { recognise(files[index]); });
@@ -200,6 +198,13 @@ Search search_folder(const std::string& folder) {
     if (caveat.count > 0) search.caveats.push_back(caveat);
   }
   return search;
+}
+
+}  // namespace
+
+Search search_path(const std::string& path) {
+  std::error_code error;
+  return fs::is_directory(path, error) ? search_folder(path) : Search{{{path}}};
 }
 
 }  // namespace opgauge

@@ -17,8 +17,8 @@ struct Search {
   std::vector<std::string> raw_captures;
 };
 
-/// The profiles in a folder and below it, with each run in only its best format. Throws InputError
-/// if there is none.
-Search search_folder(const std::string& folder);
+/// A file itself, or the profiles in a folder and below it, with each run in only its best format.
+/// Throws InputError if a folder has none.
+Search search_path(const std::string& path);
 
 }  // namespace opgauge

@@ -41,21 +41,7 @@ class OpSummary {
          {"Model ID", "Task ID", "Task Wait Time(us)", "Block Dim", "Mix Block Dim"}) {
       fields_.push_back(field_name(title));
     }
-    titles_ = {"Device_id",
-               "Model ID",
-               "Task ID",
-               "Stream ID",
-               "Op Name",
-               "OP Type",
-               "OP State",
-               "Task Type",
-               "Task Start Time(us)",
-               "Task Duration(us)",
-               "Task Wait Time(us)",
-               "Block Num",
-               "Mix Block Num"};
-    for (const SignatureColumn& column : std::span(kSignatureColumns).subspan(1))
-      titles_.emplace_back(column.title);
+    titles_ = op_summary_titles();
     for (const auto& profile : capture.profiles) {
       for (const std::string& field : profile->counter_order) {
         const Counter& one = profile->counters.at(field);

@@ -3,6 +3,7 @@
 
 #include "profile/ascend/metrics.h"
 #include "profile/ascend/reports/reports.h"
+#include "profile/ascend_columns.h"
 #include "profile/export/cells.h"
 
 namespace opgauge::ascend {
@@ -15,33 +16,16 @@ class OpSummary {
   explicit OpSummary(const Device& device) : device_(device), texts_(device.host.texts) {}
 
   std::vector<std::string> titles() const {
-    std::vector<std::string> titles{"Device_id",
-                                    "Model Name",
-                                    "Model ID",
-                                    "Task ID",
-                                    "Stream ID",
-                                    "Infer ID",
-                                    "Op Name",
-                                    "OP Type",
-                                    "OP State",
-                                    "Task Type",
-                                    "Task Start Time(us)",
-                                    "Task Duration(us)",
-                                    "Task Wait Time(us)",
-                                    "Block Num",
-                                    "Mix Block Num",
-                                    "HF32 Eligible",
-                                    "Input Shapes",
-                                    "Input Data Types",
-                                    "Input Formats",
-                                    "Output Shapes",
-                                    "Output Data Types",
-                                    "Output Formats",
-                                    "Context ID"};
-    std::erase_if(titles, [&](const std::string& title) {
-      return (!is_graph_ && (title == "Model Name" || title == "Infer ID")) ||
-             (!has_contexts_ && (title == "Mix Block Num" || title == "Context ID"));
-    });
+    std::vector<std::string> titles = op_summary_titles();
+    if (is_graph_) {
+      titles.insert(std::ranges::find(titles, "Model ID"), "Model Name");
+      titles.insert(std::ranges::find(titles, "Op Name"), "Infer ID");
+    }
+    if (has_contexts_) {
+      titles.emplace_back("Context ID");
+    } else {
+      std::erase(titles, "Mix Block Num");
+    }
     const Metrics metrics(device_);
     for (const Metrics::Column& column : metrics.columns()) titles.push_back(column.title);
     return titles;
