@@ -14,9 +14,18 @@ PROGRAM = Path(os.environ.get("OPGAUGE_PROGRAM", ROOT / "build" / "opgauge"))
 Json = dict[str, Any]
 
 
-def compare(*arguments: object) -> Json:
-    """The JSON report of `opgauge compare`. A fault ends the benchmark."""
-    command = [str(PROGRAM), "compare", "--no-cache", "--format=json", *map(str, arguments)]
+def compare(*arguments: object, tuned: bool = False) -> Json:
+    """Native runs untuned unless asked, whatever the user's store holds."""
+    return report_of("compare", "--no-cache", *([] if tuned else ["--no-tuned"]), *arguments)
+
+
+def tune(*arguments: object) -> Json:
+    return report_of("tune", *arguments)
+
+
+def report_of(name: str, *arguments: object) -> Json:
+    """A command's JSON report. A fault ends the benchmark."""
+    command = [str(PROGRAM), name, "--format=json", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         messages = [line for line in done.stdout.splitlines() if '"message"' in line]

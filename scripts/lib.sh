@@ -19,6 +19,7 @@ libhwloc-dev header:hwloc.h
 libxxhash-dev header:xxhash.h
 libyaml-cpp-dev header:yaml-cpp/yaml.h
 libsqlite3-dev header:sqlite3.h
+libeigen3-dev header:eigen3/Eigen/Core
 libsimdjson-dev header:simdjson.h
 zlib1g-dev header:zlib.h
 libdnnl-dev optional:oneapi/dnnl/dnnl.hpp

@@ -18,6 +18,7 @@ add_subdirectory(worker)
 add_subdirectory(measure)
 add_subdirectory(profile)
 add_subdirectory(advise)
+add_subdirectory(tune)
 
 # Nothing below loops over a tensor or runs in a timing, and it compiles a quarter faster so.
 add_compile_options($<$<CONFIG:Release>:-O1>)

@@ -19,7 +19,8 @@ add_executable(unit_tests
   ops/problems_test.cpp ops/pytorch_pooling_test.cpp ops/windows_test.cpp
   report/report_test.cpp
   support/scripted_race.cpp
-  tensor/float8_test.cpp tensor/tensor_test.cpp)
+  tensor/float8_test.cpp tensor/tensor_test.cpp
+  tune/search_test.cpp tune/space_test.cpp)
 target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests PRIVATE opgauge_app GTest::gmock GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
@@ -29,7 +30,7 @@ add_subdirectory(fuzz)
 # The program as users run it. scripts/test makes the environment that has pytest.
 find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)
 set(cli_tests backends cache config devices discovery faults gallery input_files instances
-  own_operators plugins python reports scripts suites usage windows)
+  own_operators plugins python reports scripts suites tune usage windows)
 foreach(name IN LISTS cli_tests)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
@@ -39,7 +40,7 @@ endforeach()
 
 # These time nothing, so they may run beside other tests.
 foreach(name broken_captures captures diff_export profile_files profilers public_captures
-    public_profiles rules traces)
+    public_profiles rules traces tune_files)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900

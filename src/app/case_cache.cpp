@@ -6,11 +6,14 @@
 
 #include <algorithm>
 
+#include "app/compile.h"
 #include "app/installation.h"
 #include "app/problem_files.h"
+#include "app/winners.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "model/json.h"
+#include "store/tuning_store.h"
 
 namespace opgauge {
 namespace {
@@ -47,14 +50,14 @@ class Key {
 /// The bindings name every field, so that a new one cannot be forgotten.
 void add_request(Key& key, const CompareRequest& request) {
   const auto& [operators, shapes, short_shapes, suites, dtypes, default_dtypes, definition,
-               tolerance, implementations, default_parameters, instances, compile_flags, python,
-               discovery, device, threads, timing, metric, gauges, profile, profiler,
+               tolerance, implementations, default_parameters, instances, tuned, compile_flags,
+               python, discovery, device, threads, timing, metric, gauges, profile, profiler,
                continue_on_error, retries, cache, time_limit] = request;
   const auto& [reference, inputs, arguments, in_place, needs_files] = definition;
   const auto& [cold_cache, timeout, max_time, seed, timer, least_calls, precision] = timing;
   const auto& [device_name, sync_each_call, pin_memory] = device;
   key.add(inputs, arguments, in_place, tolerance.relative, tolerance.absolute, default_parameters,
-          instances, compile_flags, device_name, sync_each_call, pin_memory, cold_cache,
+          instances, tuned, compile_flags, device_name, sync_each_call, pin_memory, cold_cache,
           timeout.count(), max_time.count(), seed, timer, least_calls, precision, metric,
           gauges.size());
   for (const Gauge gauge : gauges) key.add(gauge);
@@ -105,12 +108,11 @@ CaseCache::CaseCache(const CompareRequest& request, const Environment& environme
                      const Python& python, const Discovery& discovery, Log log)
     : log_(std::move(log)) {
   if (!request.cache.enabled || request.profile) return;
-  attempt([&] {
-    const std::string& chosen = request.cache.directory;
-    store_.emplace(chosen.empty() ? cache_directory() : fs::path(chosen), request.cache.expiration);
-    own_folder_ = fs::canonical(cache_directory());
-  });
   Key key;
+  attempt([&] {
+    store_.emplace(store_folder(request), request.cache.expiration);
+    if (request.tuned) key.add(TuningStore::stamp_in(store_folder(request)));
+  });
   add_request(key, request);
   add_machine(key, environment);
   key.add(python.candidates());
@@ -143,10 +145,9 @@ std::optional<CaseResult> CaseCache::find(const Case& one, Environment& environm
 
 void CaseCache::note_files(const std::vector<std::string>& files) {
   const std::scoped_lock lock(mutex_);
+  if (!store_) return;
   for (const std::string& file : files) {
-    // What opgauge has compiled stands for its sources, which are noted themselves.
-    const bool is_compiled = file.ends_with(".so") && fs::path(file).parent_path() == own_folder_;
-    if (!is_compiled) files_.insert(file);
+    if (!is_compiled_plugin(file)) files_.insert(file);
   }
 }
 

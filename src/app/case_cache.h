@@ -34,7 +34,6 @@ class CaseCache {
   Log log_;
   std::optional<ResultCache> store_;
   std::string run_key_;
-  std::string own_folder_;
   std::mutex mutex_;
   std::set<std::string> files_;
 };

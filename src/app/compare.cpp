@@ -11,8 +11,7 @@
 #include "app/kernel_profiles.h"
 #include "app/lineup.h"
 #include "app/profiling.h"
-#include "app/roofline.h"
-#include "app/survey.h"
+#include "app/race_setup.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "device/cpu_device.h"
@@ -22,29 +21,17 @@
 namespace opgauge {
 namespace {
 
-std::vector<std::string> warnings_for(const Environment& environment) {
-  if (environment.threads <= std::ssize(environment.cpus)) return {};
-  return {fmt::format(
-      "{} threads share {} CPU{}, so these times say little about a larger machine.",
-      environment.threads, environment.cpus.size(), environment.cpus.size() == 1 ? "" : "s")};
-}
-
 CompareResult begin_result(const CompareRequest& request, const Topology& topology) {
   CompareResult result{
-      .environment = survey_machine(topology, request.threads.value_or(topology.default_threads())),
-      .timing = request.timing,
+      .environment = environment_for(request, topology),
+      .timing = timing_for(request),
       .metric = request.instances ? request.metric.value_or(Metric::kLatency) : request.metric,
       .tolerance = request.tolerance,
       .gauges = request.gauges,
   };
-  result.environment.device = request.device.name;
   result.warnings = warnings_for(result.environment);
-  const bool on_cpu = request.device.is_cpu();
-  result.timing.timer = request.timing.timer.value_or(on_cpu ? Timer::kWall : Timer::kEvents);
-  if (on_cpu && result.timing.timer == Timer::kEvents) {
-    throw InputError("cuda_time needs an accelerator's events: give --device cuda or --device npu");
-  }
-  if (!on_cpu && request.instances) throw InputError("--instances runs only with --device cpu");
+  if (!request.device.is_cpu() && request.instances)
+    throw InputError("--instances runs only with --device cpu");
   if (request.time_limit) result.gate = Gate{*request.time_limit};
   return result;
 }
@@ -124,19 +111,10 @@ class Comparison {
     };
     observer_.log(LogLevel::kInfo, title + ": measuring");
     show("compiling and loading", 0);
-    RaceSettings settings{
-        .timing = result_.timing,
-        .threads = placement_.threads,
-        .cpus = placement_.cpus,
-        .ranks = result_.metric.has_value(),
-        .sync_each_call = !request_.device.is_cpu() && request_.device.sync_each_call,
-        .metering = metering_.value_or(Metering{}),
-        .on_progress = show};
-    if (request_.device.is_cpu()) {
-      settings.measure_roofline = [&](const CaseResult& so_far) {
-        return probe_.measure(so_far, signature, request_.timing.cold_cache);
-      };
-    }
+    RaceSettings settings = race_settings(request_, placement_, probe_, job.exam);
+    settings.ranks = result_.metric.has_value();
+    settings.metering = metering_.value_or(Metering{});
+    settings.on_progress = show;
     if (profiler_) settings.profile = std::bind_front(profile_worker, *profiler_);
     CaseResult result = race_patiently(
         job.exam, lineup_.contenders_for(job.one, signature, result_.environment), settings);

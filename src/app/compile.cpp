@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -100,7 +101,39 @@ Arguments included_files(const std::string& text) {
   return {files.begin(), files.end()};
 }
 
+std::string version_of(const Arguments& compiler) {
+  const std::vector<std::string> banner = lines_of(run_compiler(compiler + Arguments{"--version"}));
+  return banner.empty() ? compiler.front() : banner.front();
+}
+
+std::string description_of(const std::string& version, const Arguments& extra_flags) {
+  return join(Arguments{version} + optimisation_flags() + extra_flags, " ");
+}
+
+/// The compiler only warns of that, and every configuration would be the same program.
+void refuse_overrides(const std::string& preprocessed, const Settings& macros) {
+  for (const auto& [name, value] : macros) {
+    const std::string definition = fmt::format("\n#define {} ", name);
+    if (preprocessed.find(definition) == preprocessed.rfind(definition)) continue;
+    throw Fault(Status::kFailed,
+                fmt::format("the source defines {0} itself; put that within #ifndef {0}", name));
+  }
+}
+
 }  // namespace
+
+bool is_source(const fs::path& file) {
+  return std::ranges::count(source_extensions(), file.extension().string()) > 0;
+}
+
+bool is_compiled_plugin(const fs::path& file) {
+  std::error_code error;
+  return file.extension() == ".so" && fs::equivalent(file.parent_path(), cache_directory(), error);
+}
+
+std::string describe_compiler(const fs::path& source, const Arguments& extra_flags) {
+  return description_of(version_of(compiler_for(source)), extra_flags);
+}
 
 const std::vector<std::string>& source_extensions() {
   static const std::vector<std::string> extensions{".c", ".cpp", ".cc", ".cxx"};
@@ -108,10 +141,9 @@ const std::vector<std::string>& source_extensions() {
 }
 
 CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_flags,
-                              const FileSink& on_files) {
+                              const FileSink& on_files, const Settings& macros) {
   const Arguments compiler = compiler_for(source);
-  const std::vector<std::string> banner = lines_of(run_compiler(compiler + Arguments{"--version"}));
-  const std::string version = banner.empty() ? compiler.front() : banner.front();
+  const std::string version = version_of(compiler);
 
   // A name that starts with "-" or "@" would be read as options.
   const std::string file = source.native().find_first_of("-@") == 0 ? "." / source : source;
@@ -119,11 +151,15 @@ CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_fla
                       Arguments{"-fPIC", "-pthread", "-isystem", support_directory() / "include"};
   if (!is_c(source)) command.emplace_back("-std=gnu++20");
   command = command + Arguments{file} + extra_flags;
+  for (const auto& [name, value] : macros) command.push_back(fmt::format("-D{}={}", name, value));
 
   // With -dD the text holds every header and the compiler's own macros, which name this CPU.
   const Scratch preprocessed(".i");
   run_compiler(command + Arguments{"-fopenmp", "-E", "-dD", "-o", preprocessed.path()});
   const std::string text = read_file(preprocessed.path()).value_or("");
+  on_files(included_files(text) + files_among(extra_flags) +
+           Arguments{source, find_program(compiler.front()).value_or("")});
+  refuse_overrides(text, macros);
   // Clang links OpenMP only where its runtime is installed, so it is asked for only when used.
   if (text.find("#pragma omp") != std::string::npos || text.find("omp.h\"") != std::string::npos) {
     command.emplace_back("-fopenmp");
@@ -137,9 +173,7 @@ CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_fla
     run_compiler(command + Arguments{"-shared", "-Wl,-z,defs", "-lm", "-o", built.path()});
     fs::rename(built.path(), library);
   }
-  on_files(included_files(text) + files_among(extra_flags) +
-           Arguments{source, find_program(compiler.front()).value_or("")});
-  return {library, join(Arguments{version} + optimisation_flags() + extra_flags, " ")};
+  return {library, description_of(version, extra_flags)};
 }
 
 }  // namespace opgauge

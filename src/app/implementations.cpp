@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_source(const fs::path& file) {
-  return std::ranges::count(source_extensions(), file.extension().string()) > 0;
-}
-
 bool is_library(const fs::path& file) {
   return file.extension() == ".so" || file.filename().native().find(".so.") != std::string::npos;
 }
@@ -110,7 +106,7 @@ void Loader::load_plugin(const std::string& what, Implementation& loaded) const 
     loaded.contender.calls_in_prepare = 24;  // A peer tries each of its routes.
     if (lowercase(what) == "onednn") loaded.contender.opaque_output = "index";
   } else if (is_source(what)) {
-    const CompiledPlugin compiled = compile_plugin(what, request.compile_flags, on_files);
+    const CompiledPlugin compiled = compile_plugin(what, request.compile_flags, on_files, macros);
     plugin = compiled.library;
     loaded.compiler = compiled.compiler;
   } else {

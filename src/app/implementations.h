@@ -37,6 +37,7 @@ struct Loader {
   Placement placement;
   Python& python;
   FileSink on_files;
+  Settings macros;  ///< For a source.
 
   /// `role` has what a Python worker must know besides `what`.
   Implementation load(const ImplementationRequest& wanted, Role role = {}) const;

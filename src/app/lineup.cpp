@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/problem_files.h"
+#include "app/winners.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
@@ -69,8 +70,19 @@ std::vector<Contender> Lineup::contenders_for(const Case& one, const Signature& 
     if (loaded.python) environment.python = loaded.python;
     contenders.push_back(loaded.contender);
     contenders.back().parameters = entrant.request.parameters;
+    if (lowercase(entrant.request.what) == "native")
+      apply_winner(signature, environment, contenders.back());
   }
   return contenders;
+}
+
+void Lineup::apply_winner(const Signature& signature, const Environment& environment,
+                          Contender& native) const {
+  if (!request_.tuned || request_.instances || native.fault || !native.parameters.empty()) return;
+  if (auto winner = Winners(request_, environment, log_).find(signature)) {
+    native.parameters = std::move(*winner);
+    native.is_tuned = true;
+  }
 }
 
 std::vector<ImplementationRequest> Lineup::wanted_for(const Case& one) const {

@@ -33,6 +33,8 @@ class Lineup {
   void add_discovered(const Entrant& backend, const Signature& signature,
                       std::vector<Entrant>& entrants);
   void add_default_parameters(Entrant& entrant) const;
+  void apply_winner(const Signature& signature, const Environment& environment,
+                    Contender& native) const;
   Implementation load_patiently(const Entrant& entrant) const;
 
   Loader loader_;

@@ -32,34 +32,52 @@ std::optional<CsvTable> as_header(
 
 }  // namespace
 
-CsvTable parse_csv(std::string_view text,
-                   const std::function<bool(const std::vector<std::string>&)>& is_header,
-                   std::string_view header_wanted) {
+void scan_csv(std::string_view text,
+              const std::function<bool(const std::vector<std::string>&)>& is_header,
+              std::string_view header_wanted,
+              const std::function<void(const CsvRow&, char separator)>& on_header,
+              const std::function<void(CsvRow&)>& on_row) {
   constexpr int64_t kLastHeaderLine = 100;
   std::optional<CsvTable> table;
+  std::string_view line;
   for (int64_t number = 1; !table && !text.empty() && number <= kLastHeaderLine; ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+    line = text.substr(0, text.find('\n'));
     table = as_header(line, number, is_header);
     text.remove_prefix(std::min(text.size(), line.size() + 1));
   }
   if (!table) throw InputError(fmt::format("line 1: found no header with {}", header_wanted));
 
   RowSplitter splitter(table->separator);
-  for (int64_t line = table->header.line + 1; !text.empty(); line += splitter.lines()) {
+  splitter.split(line, true);
+  on_header({table->header.line, splitter.texts()}, table->separator);
+  for (int64_t number = table->header.line + 1; !text.empty(); number += splitter.lines()) {
     const bool is_comment = text.starts_with('#');
     const std::string_view rest = is_comment ? text.substr(0, text.find('\n')) : text;
     text.remove_prefix(std::min(text.size(), splitter.split(rest, true) + (is_comment ? 1 : 0)));
     if (is_comment) continue;
     if (splitter.has_open_quote()) {
-      throw InputError(fmt::format("line {}: a quote is never closed", line));
+      throw InputError(fmt::format("line {}: a quote is never closed", number));
     }
-    CsvRow row{line, splitter.texts()};
+    CsvRow row{number, splitter.texts()};
     // Files that were joined repeat their header.
     if (row.cells.empty() || std::ranges::equal(row.cells, table->header.cells, {}, lowercase))
       continue;
-    table->rows.push_back(std::move(row));
+    on_row(row);
   }
-  return std::move(*table);
+}
+
+CsvTable parse_csv(std::string_view text,
+                   const std::function<bool(const std::vector<std::string>&)>& is_header,
+                   std::string_view header_wanted) {
+  CsvTable table{};
+  scan_csv(
+      text, is_header, header_wanted,
+      [&](const CsvRow& header, char separator) {
+        table = {header, {}, separator};
+        for (std::string& cell : table.header.cells) cell = lowercase(cell);
+      },
+      [&](CsvRow& row) { table.rows.push_back(std::move(row)); });
+  return table;
 }
 
 }  // namespace opgauge

@@ -26,4 +26,11 @@ CsvTable parse_csv(std::string_view text,
                    const std::function<bool(const std::vector<std::string>&)>& is_header,
                    std::string_view header_wanted);
 
+/// The same row by row, for a table too large to copy. The header keeps its letter case.
+void scan_csv(std::string_view text,
+              const std::function<bool(const std::vector<std::string>&)>& is_header,
+              std::string_view header_wanted,
+              const std::function<void(const CsvRow&, char separator)>& on_header,
+              const std::function<void(CsvRow&)>& on_row);
+
 }  // namespace opgauge

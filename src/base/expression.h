@@ -53,6 +53,8 @@ class Expression {
     kModulo,
     kPower,
     kBitAnd,
+    kBitOr,
+    kBitXor,
     kLess,
     kLessOrEqual,
     kEqual,
@@ -64,6 +66,8 @@ class Expression {
     kAbs,
     kCeil,
     kFloor,
+    kTruncate,
+    kLog2,
     kRound,
     kMin,
     kMax,
@@ -80,8 +84,11 @@ class Expression {
     std::string text;
   };
 
+  /// With Python's, `and` and `or` give one of their operands, and the first must be known.
+  enum class Logic : uint8_t { kThreeValued, kPython };
+
   /// Throws InputError, which names the place in `source`.
-  explicit Expression(std::string_view source);
+  explicit Expression(std::string_view source, Logic logic = Logic::kThreeValued);
 
   const std::string& source() const { return source_; }
 

@@ -31,13 +31,30 @@ bool is_true(double value) { return value < 0 || value > 0; }
 
 double quotient(double a, double b) { return b == 0 ? kUnknown : a / b; }
 
-double bit_and(double a, double b) {
+/// The floor of a rounded quotient can be one too high: Python's 1 // 0.1 is 9.
+double exact_modulo(double a, double b) {
+  const double rest = b == 0 ? kUnknown : std::fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+double exact_floor_quotient(double a, double b) {
+  return std::rint(quotient(a - exact_modulo(a, b), b));
+}
+
+bool are_whole(const double* values, size_t count) {
+  int fractions = 0;
+  for (size_t i = 0; i < count; ++i) fractions += std::floor(values[i]) < values[i] ? 1 : 0;
+  return fractions == 0;
+}
+
+template <typename Operation>
+double on_bits(double a, double b, Operation operation) {
   constexpr double kLimit = 0x1p62;
   if (std::isunordered(a, b) || std::abs(a) > kLimit || std::abs(b) > kLimit) return kUnknown;
   const auto left = static_cast<int64_t>(a);
   const auto right = static_cast<int64_t>(b);
-  const bool are_whole = static_cast<double>(left) == a && static_cast<double>(right) == b;
-  return are_whole ? static_cast<double>(left & right) : kUnknown;
+  const bool are_exact = static_cast<double>(left) == a && static_cast<double>(right) == b;
+  return are_exact ? static_cast<double>(operation(left, right)) : kUnknown;
 }
 
 double power(double a, double b) {
@@ -72,13 +89,19 @@ OPGAUGE_VECTORIZED void apply(Op op, const std::array<const double*, 3>& operand
     case Op::kDivide:
       return each([](D x, D y) { return quotient(x, y); });
     case Op::kFloorDivide:
+      if (!are_whole(b, out.size())) return each(exact_floor_quotient);
       return each([](D x, D y) { return std::floor(quotient(x, y)); });
     case Op::kModulo:
+      if (!are_whole(b, out.size())) return each(exact_modulo);
       return each([](D x, D y) { return x - y * std::floor(quotient(x, y)); });
     case Op::kPower:
       return each([](D x, D y) { return power(x, y); });
     case Op::kBitAnd:
-      return each([](D x, D y) { return bit_and(x, y); });
+      return each([](D x, D y) { return on_bits(x, y, std::bit_and()); });
+    case Op::kBitOr:
+      return each([](D x, D y) { return on_bits(x, y, std::bit_or()); });
+    case Op::kBitXor:
+      return each([](D x, D y) { return on_bits(x, y, std::bit_xor()); });
     case Op::kLess:
       return each([](D x, D y) { return truth(x < y, x, y); });
     case Op::kLessOrEqual:
@@ -97,6 +120,10 @@ OPGAUGE_VECTORIZED void apply(Op op, const std::array<const double*, 3>& operand
       return each([](D x, D) { return std::ceil(x); });
     case Op::kFloor:
       return each([](D x, D) { return std::floor(x); });
+    case Op::kTruncate:
+      return each([](D x, D) { return std::trunc(x); });
+    case Op::kLog2:
+      return each([](D x, D) { return x > 0 ? std::log2(x) : kUnknown; });
     case Op::kMin:
       return each([](D x, D y) { return smaller(x, y); });
     case Op::kMax:

@@ -28,12 +28,21 @@ struct Function {
 };
 
 constexpr std::array kFunctions{
-    Function{"abs", Op::kAbs, 1, 1},        Function{"ceil", Op::kCeil, 1, 1},
-    Function{"floor", Op::kFloor, 1, 1},    Function{"round", Op::kRound, 2, 2},
-    Function{"min", Op::kMin, 2, kAny},     Function{"max", Op::kMax, 2, kAny},
-    Function{"first", Op::kFirst, 2, kAny}, Function{"largest", Op::kLargest, 2, kAny},
-    Function{"known", Op::kKnown, 1, 1},    Function{"if", Op::kIf, 3, 3},
-    Function{"like", Op::kLike, 2, kAny},   Function{"sum", Op::kSum, 1, 1},
+    Function{"abs", Op::kAbs, 1, 1},
+    Function{"ceil", Op::kCeil, 1, 1},
+    Function{"floor", Op::kFloor, 1, 1},
+    Function{"round", Op::kRound, 1, 2},
+    Function{"int", Op::kTruncate, 1, 1},
+    Function{"log2", Op::kLog2, 1, 1},
+    Function{"pow", Op::kPower, 2, 2},
+    Function{"min", Op::kMin, 2, kAny},
+    Function{"max", Op::kMax, 2, kAny},
+    Function{"first", Op::kFirst, 2, kAny},
+    Function{"largest", Op::kLargest, 2, kAny},
+    Function{"known", Op::kKnown, 1, 1},
+    Function{"if", Op::kIf, 3, 3},
+    Function{"like", Op::kLike, 2, kAny},
+    Function{"sum", Op::kSum, 1, 1},
 };
 
 bool is_in_name(char c) {
@@ -43,10 +52,11 @@ bool is_in_name(char c) {
 // NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and `Nested` bounds the depth.
 class Parser {
  public:
-  explicit Parser(std::string_view source) : source_(source), rest_(source) {}
+  Parser(std::string_view source, Expression::Logic logic)
+      : source_(source), rest_(source), is_python_(logic == Expression::Logic::kPython) {}
 
   std::vector<Node> parse() {
-    disjunction();
+    conditional();
     if (!at_end()) fail("expected an operator");
     return std::move(nodes_);
   }
@@ -99,15 +109,33 @@ class Parser {
     return nodes_.size() - 1;
   }
 
+  size_t constant(double value) { return add(Op::kNumber, {}, value); }
+
+  size_t conditional() {
+    const size_t yes = disjunction();
+    if (!take("if")) return yes;
+    const Nested nested(*this);
+    const size_t test = disjunction();
+    expect("else");
+    return add(Op::kIf, {test, yes, conditional()});
+  }
+
   size_t disjunction() {
     size_t left = conjunction();
-    while (take("||") || take("or")) left = add(Op::kOr, {left, conjunction()});
+    while (take("||") || take("or")) {
+      const size_t right = conjunction();
+      left = is_python_ ? add(Op::kIf, {left, left, right}) : add(Op::kOr, {left, right});
+    }
     return left;
+  }
+
+  size_t both(size_t left, size_t right) {
+    return is_python_ ? add(Op::kIf, {left, right, left}) : add(Op::kAnd, {left, right});
   }
 
   size_t conjunction() {
     size_t left = negation();
-    while (take("&&") || take("and")) left = add(Op::kAnd, {left, negation()});
+    while (take("&&") || take("and")) left = both(left, negation());
     return left;
   }
 
@@ -120,7 +148,7 @@ class Parser {
   size_t comparisons() {
     size_t last = bits();
     std::optional<size_t> all;
-    while (const auto one = comparison(last)) all = all ? add(Op::kAnd, {*all, *one}) : *one;
+    while (const auto one = comparison(last)) all = all ? both(*all, *one) : *one;
     return all.value_or(last);
   }
 
@@ -143,11 +171,27 @@ class Parser {
     return std::nullopt;
   }
 
+  size_t within_range(size_t value) {
+    expect("(");
+    std::vector<size_t> bounds = list_until(")");
+    if (bounds.empty() || bounds.size() > 3) fail("range() takes 1 to 3 values,");
+    if (bounds.size() == 1) bounds.insert(bounds.begin(), constant(0));
+    if (bounds.size() == 2) bounds.push_back(constant(1));
+    const auto steps_to = [&](size_t end) {
+      return add(Op::kDivide, {add(Op::kSubtract, {end, bounds[0]}), bounds[2]});
+    };
+    const size_t steps = steps_to(value);
+    const size_t is_whole = add(Op::kEqual, {steps, add(Op::kFloor, {steps})});
+    return both(both(is_whole, add(Op::kLessOrEqual, {constant(0), steps})),
+                add(Op::kLess, {steps, steps_to(bounds[1])}));
+  }
+
   size_t membership(size_t value) {
-    const bool is_tuple = take("(");
-    if (!is_tuple) expect("[");
-    size_t any = add(Op::kNumber, {}, 0);
-    for (const size_t item : list_until(is_tuple ? ")" : "]")) {
+    if (take("range")) return within_range(value);
+    const std::string_view closing = take("(") ? ")" : take("{") ? "}" : "]";
+    if (closing == "]") expect("[");
+    size_t any = constant(0);
+    for (const size_t item : list_until(closing)) {
       any = add(Op::kOr, {any, add(Op::kEqual, {value, item})});
     }
     return any;
@@ -156,7 +200,7 @@ class Parser {
   std::vector<size_t> list_until(std::string_view closing) {
     std::vector<size_t> items;
     while (!sees(closing)) {
-      items.push_back(disjunction());
+      items.push_back(conditional());
       if (!take(",")) break;
     }
     expect(closing);
@@ -164,8 +208,30 @@ class Parser {
   }
 
   size_t bits() {
+    size_t left = differing_bits();
+    while (!sees("||") && take("|")) left = add(Op::kBitOr, {left, differing_bits()});
+    return left;
+  }
+
+  size_t differing_bits() {
+    size_t left = common_bits();
+    while (take("^")) left = add(Op::kBitXor, {left, common_bits()});
+    return left;
+  }
+
+  size_t common_bits() {
+    size_t left = shifts();
+    while (!sees("&&") && take("&")) left = add(Op::kBitAnd, {left, shifts()});
+    return left;
+  }
+
+  size_t shifts() {
     size_t left = terms();
-    while (!sees("&&") && take("&")) left = add(Op::kBitAnd, {left, terms()});
+    while (sees("<<") || sees(">>")) {
+      const Op op = rest_[0] == '<' ? Op::kMultiply : Op::kFloorDivide;
+      rest_.remove_prefix(2);
+      left = add(op, {left, add(Op::kPower, {constant(2), terms()})});
+    }
     return left;
   }
 
@@ -195,21 +261,22 @@ class Parser {
 
   size_t signed_power() {
     const Nested nested(*this);
-    if (take("-")) return add(Op::kSubtract, {add(Op::kNumber, {}, 0), signed_power()});
+    if (take("-")) return add(Op::kSubtract, {constant(0), signed_power()});
+    if (take("+")) return add(Op::kAdd, {constant(0), signed_power()});
     const size_t base = atom();
     return take("**") ? add(Op::kPower, {base, signed_power()}) : base;
   }
 
   size_t atom() {
     if (take("(")) {
-      const size_t inner = disjunction();
+      const size_t inner = conditional();
       expect(")");
       return inner;
     }
     if (sees("\"") || sees("'")) return literal();
-    if (take("true") || take("True")) return add(Op::kNumber, {}, 1);
-    if (take("false") || take("False")) return add(Op::kNumber, {}, 0);
-    if (take("unknown")) return add(Op::kNumber, {}, kUnknown);
+    if (take("true") || take("True")) return constant(1);
+    if (take("false") || take("False")) return constant(0);
+    if (take("unknown")) return constant(kUnknown);
     if (at_end() || !is_in_name(rest_[0])) fail("expected a value");
     if (std::isdigit(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '.') return number();
     const std::string name(rest_.begin(), std::ranges::find_if_not(rest_, is_in_name));
@@ -222,7 +289,7 @@ class Parser {
     const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
     if (error != std::errc()) fail("expected a number");
     rest_ = {end, rest_.end()};
-    return add(Op::kNumber, {}, value);
+    return constant(value);
   }
 
   size_t literal() {
@@ -240,13 +307,17 @@ class Parser {
   }
 
   size_t call(const std::string& name) {
-    const Function& function = kFunctions[position_of("function", name, names_of(kFunctions))];
+    const std::string bare = name.starts_with("math.") ? name.substr(name.find('.') + 1) : name;
+    const Function& function = kFunctions[position_of("function", bare, names_of(kFunctions))];
     std::vector<size_t> arguments = list_until(")");
     if (arguments.size() < function.fewest || arguments.size() > function.most) {
       fail(fmt::format("{}() takes {}{} values, not {},", name,
-                       function.most == kAny ? "at least " : "", function.fewest,
-                       arguments.size()));
+                       function.most == kAny             ? "at least "
+                       : function.most > function.fewest ? "at most "
+                                                         : "",
+                       function.most == kAny ? function.fewest : function.most, arguments.size()));
     }
+    if (function.op == Op::kRound && arguments.size() == 1) arguments.push_back(constant(0));
     if (function.most != kAny || function.op == Op::kLike) {
       return add(function.op, std::move(arguments));
     }
@@ -257,6 +328,7 @@ class Parser {
 
   std::string_view source_;
   std::string_view rest_;
+  bool is_python_;
   std::vector<Node> nodes_;
   int depth_ = 0;
 };
@@ -277,11 +349,11 @@ bool is_text_test(const Node& node, const std::vector<Node>& nodes,
 
 }  // namespace
 
-Expression::Expression(std::string_view source) : source_(trim(source)) {
+Expression::Expression(std::string_view source, Logic logic) : source_(trim(source)) {
   if (source_.size() > kLongestSource) {
     throw InputError(fmt::format("an expression is longer than {} characters", kLongestSource));
   }
-  nodes_ = Parser(source_).parse();
+  nodes_ = Parser(source_, logic).parse();
   for (Node& node : nodes_) {
     if (node.op == Op::kEqual && nodes_[node.operands[0]].op == Op::kText) {
       std::swap(node.operands[0], node.operands[1]);

@@ -5,11 +5,13 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <charconv>
 #include <optional>
 #include <set>
 #include <sstream>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace opgauge {
 namespace {
@@ -125,12 +127,37 @@ class Converter {
 };
 // NOLINTEND(misc-no-recursion)
 
+/// JSON escapes a character past U+FFFF as two halves, which YAML refuses.
+std::string with_whole_escapes(const std::string& text) {
+  const auto half_at = [&](size_t at, unsigned first) -> std::optional<unsigned> {
+    unsigned code = 0;
+    if (at + 6 > text.size() || text.compare(at, 2, "\\u") != 0) return std::nullopt;
+    std::from_chars(&text[at + 2], &text[at + 6], code, 16);
+    return code >= first && code < first + 0x400 ? std::optional(code - first) : std::nullopt;
+  };
+  std::string whole;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto high = text[i] == '\\' ? half_at(i, 0xd800) : std::nullopt;
+    const auto low = high ? half_at(i + 6, 0xdc00) : std::nullopt;
+    if (high && low) {
+      whole += fmt::format("\\U{:08x}", 0x10000 + (*high << 10) + *low);
+      i += 11;
+      continue;
+    }
+    whole += text[i];
+    if (text[i] == '\\' && i + 1 < text.size()) whole += text[++i];
+  }
+  return whole;
+}
+
 }  // namespace
 
 YamlNode parse_yaml(const std::string& text) {
   try {
-    refuse_more_documents(text);
-    return Converter().convert(YAML::Load(text), 0);
+    const bool is_json = trim(text).starts_with('{') || trim(text).starts_with('[');
+    const std::string source = is_json ? with_whole_escapes(text) : text;
+    refuse_more_documents(source);
+    return Converter().convert(YAML::Load(source), 0);
   } catch (const YAML::DeepRecursion& error) {
     refuse(error.mark, fmt::format("nested deeper than {}", kDeepest));
   } catch (const YAML::Exception& error) {

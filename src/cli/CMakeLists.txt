@@ -1,7 +1,7 @@
 opgauge_library(cli
   SOURCES
     compare.cpp compare_options.cpp config_options.cpp init.cpp list.cpp output.cpp parser.cpp
-    profile.cpp profile_options.cpp profiles.cpp terminal.cpp values.cpp
+    profile.cpp profile_options.cpp profiles.cpp terminal.cpp tune.cpp values.cpp
   USES opgauge_app CLI11::CLI11)
 # It runs once, and would take half a minute to optimise.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -33,7 +33,8 @@ struct Command {
   std::vector<Option> options;
   std::function<int()> run;  ///< Returns the exit status.
 
-  /// If set, it gets the words after the options, as they are.
+  /// If set, it gets the words after the options, as they are. Beside a positional option, they
+  /// must follow "--".
   std::function<void(std::vector<std::string>)> take_words;
 };
 
@@ -45,5 +46,6 @@ Command init_command();
 Command list_command();
 Command profile_command();
 Command rules_command();
+Command tune_command();
 
 }  // namespace opgauge::cli

@@ -18,12 +18,7 @@ CompareResult compare_with_progress(const Config& config, const Output<CompareRe
   ProgressBar bar;
   return compare(config.request,
                  {.on_progress = [&](std::string_view what, double done) { bar.show(what, done); },
-                  .log =
-                      [&](LogLevel level, const std::string& message) {
-                        if (level < config.log_level) return;
-                        bar.print(fmt::format("opgauge: {}: {}",
-                                              kLogLevelNames[static_cast<size_t>(level)], message));
-                      },
+                  .log = bar.log_from(config.log_level),
                   .on_case = [&](const CompareResult& so_far) { output.save_progress(so_far); }});
 }
 

@@ -60,6 +60,8 @@ std::vector<Option> implementation_options(CompareRequest& request) {
        [&](Text text) { read_parameters(text, request); }},
       {Kind::kFlag, "--instances", "", "Race and rank every instance of the native kernel",
        [&](Text) { request.instances = true; }},
+      {Kind::kFlag, "--no-tuned", "", "Run native without the winners that tune has stored",
+       [&](Text) { request.tuned = false; }},
       {Kind::kRepeated, "--cflags", "FLAGS", "More flags for compiling and linking sources",
        [&](Text flags) { append(request.compile_flags, read_words(flags)); }},
       {Kind::kOnce, "--device", "NAME",

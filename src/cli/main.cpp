@@ -22,9 +22,9 @@ int report_error(const std::exception& error, int status) {
 
 int run(int argc, char** argv) {
   try {
-    const std::array commands{compare_command(), profile_command(), analyze_command(),
-                              diff_command(),    export_command(),  rules_command(),
-                              list_command(),    init_command()};
+    const std::array commands{compare_command(), tune_command(), profile_command(),
+                              analyze_command(), diff_command(), export_command(),
+                              rules_command(),   list_command(), init_command()};
     const Command* command = parse_command_line(commands, argc, argv);
     return command != nullptr ? command->run() : kExitDone;
   } catch (const InputError& error) {

@@ -43,8 +43,11 @@ class Output {
                        join(names_of(formats_), ", ") + " (default: text)",
                        [this](const std::string& name) { choose_format(name); }});
     options.push_back({Option::Kind::kOnce, "--output", "FILE", "Write the report to this file",
-                       [this](const std::string& path) { destination_.choose_file(path); }});
+                       [this](const std::string& path) { choose_file(path); }});
   }
+
+  void choose_file(const std::string& path) { destination_.choose_file(path); }
+  std::string_view format_name() const { return format_.name; }
 
   void write(const Result& result) const {
     destination_.write_final(format_.render(result, destination_.takes_colour()));

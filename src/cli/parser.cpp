@@ -43,6 +43,9 @@ void deliver(const CLI::App& app, const Option& option) {
 
 /// Where the words begin that belong to another program: after "--", or at the first bare one.
 int end_of_options(const Command& command, std::span<char*> words) {
+  if (std::ranges::count(command.options, Option::Kind::kPositional, &Option::kind) > 0) {
+    return static_cast<int>(std::ranges::find(words, std::string_view("--")) - words.begin());
+  }
   size_t at = 2;
   while (at < words.size() && words[at][0] == '-' && std::string_view(words[at]) != "--") {
     const auto option =

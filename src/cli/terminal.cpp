@@ -43,6 +43,13 @@ void ProgressBar::show(std::string_view activity, double done) {
   write_all(STDERR_FILENO, fmt::format("{}{:.{}}", kWipeLine, line, terminal_width() - 1));
 }
 
+Log ProgressBar::log_from(LogLevel least) const {
+  return [this, least](LogLevel level, const std::string& message) {
+    if (level < least) return;
+    print(fmt::format("opgauge: {}: {}", kLogLevelNames[static_cast<size_t>(level)], message));
+  };
+}
+
 void ProgressBar::print(std::string_view line) const {
   write_all(STDERR_FILENO,
             fmt::format("{}{}\n", enabled_ ? kWipeLine : "", styled(line, Style::kPlain, false)));

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/log.h"
 
 namespace opgauge::cli {
 
@@ -22,6 +23,9 @@ class ProgressBar {
 
   /// A lasting line above the bar, on a terminal or not.
   void print(std::string_view line) const;
+
+  /// Prints messages of that level and above.
+  Log log_from(LogLevel least) const;
 
  private:
   bool enabled_;

@@ -19,6 +19,7 @@ opgauge_library(kernels
   SOURCES
     $<TARGET_OBJECTS:opgauge_isa>
     cpu/add.cpp cpu/caches.cpp cpu/kernel_set.cpp cpu/native.cpp cpu/scratch.cpp cpu/thread_pool.cpp
+    cpu/tunables.cpp
     cpu/conv/conv.cpp cpu/conv/panel_patches.cpp cpu/conv/plan.cpp cpu/conv/row_patches.cpp
     cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/pairs.cpp cpu/matmul/part.cpp
     cpu/matmul/plan.cpp cpu/matmul/tiles.cpp

@@ -91,14 +91,18 @@ void Lane::start_worker() {
   });
 }
 
-void Lane::dismiss_worker() {
+void Lane::take_inventory() {
+  if (std::exchange(has_inventory_, true)) return;
   attempt([&] {
-    // Only after some calls is it known what they load, and how they run.
-    if (times_.size() == 1) {
-      const Reply inventory = inspect();
-      contender_.on_files(inventory.files);
-      if (!inventory.message.empty()) note_ += (note_.empty() ? "" : "; ") + inventory.message;
-    }
+    const Reply inventory = inspect();
+    contender_.on_files(inventory.files);
+    if (!inventory.message.empty()) note_ += (note_.empty() ? "" : "; ") + inventory.message;
+  });
+}
+
+void Lane::dismiss_worker() {
+  take_inventory();
+  attempt([&] {
     worker_->dismiss(setup_limit(track_.options.timeout));
     worker_.reset();
     track_.checker.check_stray_writes();

@@ -44,6 +44,9 @@ class Lane {
   void start_worker();
   void dismiss_worker();
 
+  /// Once, after some calls: only then is it known what they load, and how they run.
+  void take_inventory();
+
   /// The case's first call, checked in full.
   void run_first_call(const Batch& batch);
 
@@ -108,6 +111,7 @@ class Lane {
   std::unique_ptr<Worker> worker_;
   std::optional<Fault> fault_;
   bool retired_ = false;
+  bool has_inventory_ = false;
   std::string note_;
   std::string memo_;
 

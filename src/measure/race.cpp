@@ -6,9 +6,8 @@
 #include <cmath>
 
 #include "base/affinity.h"
+#include "measure/arena.h"
 #include "measure/ceiling.h"
-#include "measure/oracle.h"
-#include "measure/problem_judge.h"
 #include "measure/standings.h"
 
 namespace opgauge {
@@ -16,7 +15,6 @@ namespace {
 
 constexpr Seconds kShortestWarmup{0.2};
 constexpr Seconds kLongestWarmup{1.5};
-constexpr Seconds kSlowCall{2};
 
 class Race {
  public:
@@ -26,26 +24,11 @@ class Race {
         exam_(exam),
         settings_(settings),
         random_(settings.timing.seed),
-        workspace_(device, exam),
-        problem_{.op = exam.signature.op,
-                 .inputs = workspace_.inputs(),
-                 .outputs = workspace_.outputs(),
-                 .attributes = exam.signature.attributes_with_shape(),
-                 .threads = settings.threads,
-                 .timer = settings.timing.timer.value_or(Timer::kWall),
-                 .sync_each_call = settings.sync_each_call,
-                 .definition = exam.definition},
-        judge_(appoint_judge()),
-        checker_(judge_, workspace_),
-        track_{device,
-               workspace_,
-               checker_,
-               problem_,
-               settings.timing,
-               !exam.problem,
-               Random(~settings.timing.seed)} {
+        // The implementations need memory too.
+        arena_(device, exam, settings, random_.next(), device.available_memory() / 4),
+        workspace_(arena_.workspace()) {
     lanes_.reserve(contenders.size());
-    for (const Contender& contender : contenders) lanes_.emplace_back(contender, track_);
+    for (const Contender& contender : contenders) lanes_.emplace_back(contender, arena_.track());
   }
 
   CaseResult run() {
@@ -56,30 +39,16 @@ class Race {
     result.effort.total = device_.now() - begun;
     result.warnings = warnings_;
     if (settings_.profile) add_profiles(result);
-    if (oracle_) exam_.on_files(oracle_->loaded_files());
+    arena_.report_files();
     return result;
   }
 
  private:
-  Judge& appoint_judge() {
-    if (exam_.start_oracle) {
-      oracle_ = std::make_unique<Oracle>(exam_, workspace_, problem_, settings_.timing.timeout);
-      workspace_.draw = [this](int64_t number) { oracle_->draw(number); };
-    }
-    if (!exam_.problem) return *oracle_;
-    // The implementations need memory too.
-    own_judge_ = std::make_unique<ProblemJudge>(exam_, workspace_, random_.next(),
-                                                device_.available_memory() / 4);
-    return *own_judge_;
-  }
-
   bool anyone_racing() const { return std::ranges::any_of(lanes_, &Lane::is_racing); }
 
   /// Returns the number of generations.
   int check_and_time() {
-    // On the workers' first CPU the coordinator takes turns with them, and never runs beside one.
-    const ScopedAffinity pinned(settings_.cpus.empty() ? allowed_cpus()
-                                                       : std::vector{settings_.cpus.front()});
+    const ScopedAffinity pinned(coordinator_cpus(settings_));
     check_first_calls();
     const Seconds deadline = device_.now() + settings_.timing.max_time;
     warm_up();
@@ -94,19 +63,8 @@ class Race {
     workspace_.refill(random_.next(), call.calls());
     start_workers();
     for (Lane& lane : lanes_) lane.run_first_call(call);
-    judge_.forget();
-    // The same addresses with other values, which the sliding would seldom bring about.
-    if (!exam_.values_are_given) {
-      workspace_.refill(random_.next(), call.calls());
-      for (Lane& lane : lanes_) {
-        if (lane.first_call() < kSlowCall) lane.run_audit(call);
-      }
-    }
-    for (const Trial& trial : exam_.trials) {
-      if (!anyone_racing()) break;
-      workspace_.refill(random_.next(), call.calls(), &trial);
-      for (Lane& lane : lanes_) lane.run_audit(call);
-    }
+    arena_.judge().forget();
+    arena_.audit(lanes_, call, random_);
   }
 
   void warm_up() {
@@ -324,13 +282,8 @@ class Race {
   const Exam& exam_;
   const RaceSettings& settings_;
   Random random_;
-  Workspace workspace_;
-  Prepare problem_;
-  std::unique_ptr<Oracle> oracle_;
-  std::unique_ptr<ProblemJudge> own_judge_;
-  Judge& judge_;
-  Checker checker_;
-  Track track_;
+  Arena arena_;
+  Workspace& workspace_;
   std::vector<Lane> lanes_;
   std::vector<std::string> warnings_;
 };

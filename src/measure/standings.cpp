@@ -28,7 +28,9 @@ Timing timing_of(const Lane& lane) {
 ImplementationResult result_of(const Signature& signature, const Lane& lane) {
   ImplementationResult result{.impl = lane.contender().label,
                               .message = lane.note(),
-                              .parameters = lane.contender().parameters};
+                              .parameters = lane.contender().parameters,
+                              .is_tuned = lane.contender().is_tuned};
+  if (result.is_tuned) result.message.insert(0, "tuned for this size and machine; ");
   if (const auto& fault = lane.fault()) {
     result.status = fault->status();
     result.message = fault->what();
@@ -108,8 +110,12 @@ CaseResult standings(const Signature& signature, std::span<const Lane> lanes) {
 }
 
 bool add_ranks(std::span<const Lane> lanes, CaseResult& result) {
+  return add_ranks([&](size_t i) -> const Times& { return lanes[i].times(); }, result);
+}
+
+bool add_ranks(const std::function<const Times&(size_t)>& times_of, CaseResult& result) {
   std::vector<std::pair<Seconds, size_t>> order;
-  for (size_t i = 0; i < lanes.size(); ++i) {
+  for (size_t i = 0; i < result.results.size(); ++i) {
     const ImplementationResult& one = result.results[i];
     if (one.timing && one.throughput) order.emplace_back(one.timing->median, i);
   }
@@ -118,7 +124,7 @@ bool add_ranks(std::span<const Lane> lanes, CaseResult& result) {
   for (size_t first = 0, end = 1; first < order.size(); first = end++) {
     for (; end < order.size(); ++end) {
       const auto speedup =
-          paired_speedup(lanes[order[end].second].times(), lanes[order[first].second].times());
+          paired_speedup(times_of(order[end].second), times_of(order[first].second));
       const Verdict verdict = speedup ? speedup->verdict : Verdict::kUnclear;
       if (verdict == Verdict::kSlower) break;
       settled = settled && verdict == Verdict::kSame;

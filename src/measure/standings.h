@@ -13,6 +13,7 @@ CaseResult standings(const Signature& signature, std::span<const Lane> lanes);
 /// Ranks by time. A lane ties with the first of its group unless their pairing shows it slower.
 /// Returns whether every tie is proven, and none is only a lack of evidence.
 bool add_ranks(std::span<const Lane> lanes, CaseResult& result);
+bool add_ranks(const std::function<const Times&(size_t)>& times_of, CaseResult& result);
 
 /// Whether no verdict is unclear.
 bool is_decided(const CaseResult& result);

@@ -46,6 +46,7 @@ struct Contender {
   /// A worker that needs no other process, for a profiler to start.
   std::function<Command()> lone_worker;
   bool uses_torch = false;
+  bool is_tuned = false;
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.

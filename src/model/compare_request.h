@@ -100,6 +100,7 @@ struct CompareRequest {  // NOLINT(clang-analyzer-optin.performance.Padding): or
   std::vector<ImplementationRequest> implementations;
   std::map<std::string, Settings> default_parameters;  ///< By label or back end.
   bool instances = false;  ///< Also race each of the native kernel's instances.
+  bool tuned = true;       ///< `native` takes the stored winner, if it is given no parameters.
   std::vector<std::string> compile_flags;
   std::string python;  ///< Empty: the active environment's.
   DiscoveryOptions discovery;

@@ -101,6 +101,7 @@ struct ImplementationResult {
   std::optional<KernelProfile> profile;
   bool was_busy = false;  ///< It failed in a way that may pass.
   int64_t retries = 0;
+  bool is_tuned = false;  ///< Its parameters are a stored winner's.
 };
 
 /// This machine's measured ceilings for a case's threads, working set and cache state.

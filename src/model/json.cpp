@@ -1,6 +1,6 @@
 #include "model/json.h"
 
-#include <nlohmann/json.hpp>
+#include "model/json_parts.h"
 
 namespace opgauge {
 namespace {
@@ -14,12 +14,6 @@ void set_if_present(Json& json, const char* key, const std::optional<T>& value) 
   if (value) json[key] = *value;
 }
 
-void add_speedup(Json& json, const Speedup& speedup) {
-  json["speedup"] = speedup.estimate;
-  json["speedup_interval"] = {speedup.low, speedup.high};
-  json["verdict"] = name_of(speedup.verdict);
-}
-
 void add_timing(Json& json, const Timing& timing) {
   json["time_ms"] = milliseconds(timing.median);
   json["min_ms"] = milliseconds(timing.minimum);
@@ -31,23 +25,6 @@ void add_timing(Json& json, const Timing& timing) {
   json["samples"] = timing.samples;
   json["calls"] = timing.calls;
   json["outliers"] = timing.outliers;
-}
-
-Json json_of(const Environment& environment) {
-  Json json{{"version", environment.version},  {"date", environment.date},
-            {"system", environment.system},    {"cpu", environment.cpu},
-            {"isa", environment.isa},          {"cores", environment.cores},
-            {"threads", environment.threads},  {"cpus", environment.cpus},
-            {"compiler", environment.compiler}};
-  set_if_present(json, "source_compiler", environment.source_compiler);
-  json["libraries"] = environment.libraries;
-  set_if_present(json, "rocm", environment.rocm);
-  set_if_present(json, "cuda", environment.cuda);
-  set_if_present(json, "cann", environment.cann);
-  json["device"] = environment.device;
-  set_if_present(json, "device_name", environment.device_name);
-  set_if_present(json, "python", environment.python);
-  return json;
 }
 
 Json profile_json(const KernelProfile& profile) {
@@ -71,6 +48,7 @@ Json json_of(const ImplementationResult& result) {
   Json json{{"impl", result.impl}, {"status", name_of(result.status)}};
   if (!result.message.empty()) json["message"] = result.message;
   if (!result.parameters.empty()) json["parameters"] = result.parameters;
+  if (result.is_tuned) json["tuned"] = true;
   if (result.instance) {
     json["block_shape"] = result.instance->block_shape;
     json["default"] = result.instance->is_default;
@@ -191,15 +169,38 @@ Json json_of(const Gate& gate) {
   return json;
 }
 
+}  // namespace
+
+Json environment_json(const Environment& environment) {
+  Json json{{"version", environment.version},  {"date", environment.date},
+            {"system", environment.system},    {"cpu", environment.cpu},
+            {"isa", environment.isa},          {"cores", environment.cores},
+            {"threads", environment.threads},  {"cpus", environment.cpus},
+            {"compiler", environment.compiler}};
+  set_if_present(json, "source_compiler", environment.source_compiler);
+  json["libraries"] = environment.libraries;
+  set_if_present(json, "rocm", environment.rocm);
+  set_if_present(json, "cuda", environment.cuda);
+  set_if_present(json, "cann", environment.cann);
+  json["device"] = environment.device;
+  set_if_present(json, "device_name", environment.device_name);
+  set_if_present(json, "python", environment.python);
+  return json;
+}
+
+void add_speedup(Json& json, const Speedup& speedup) {
+  json["speedup"] = speedup.estimate;
+  json["speedup_interval"] = {speedup.low, speedup.high};
+  json["verdict"] = name_of(speedup.verdict);
+}
+
 std::string as_document(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace
-
 std::string to_json(const CompareResult& result) {
   Json json{{"schema", "opgauge.compare/1"},
-            {"environment", json_of(result.environment)},
+            {"environment", environment_json(result.environment)},
             {"settings", settings_of(result)},
             {"warnings", result.warnings},
             {"interrupted", result.interrupted},

@@ -51,6 +51,7 @@ ImplementationResult result_in(const Json& json) {
       .parameters = json.value("parameters", Settings{}),
       .readings = readings_in(json),
       .retries = json.value("retries", 0),
+      .is_tuned = json.value("tuned", false),
   };
   if (json.contains("time_ms")) result.timing = timing_in(json);
   if (json.contains("bandwidth_gbs")) {

@@ -199,12 +199,16 @@ std::vector<std::string> caveats(const CompareResult& result) {
 }
 
 std::vector<std::pair<std::string, std::string>> provenance(const CompareResult& result) {
-  const Environment& environment = result.environment;
+  return provenance(result.environment, settings_text(result));
+}
+
+std::vector<std::pair<std::string, std::string>> provenance(const Environment& environment,
+                                                            const std::string& settings) {
   std::vector<std::pair<std::string, std::string>> facts{
       {"machine",
        fmt::format("{}, {}, {}, {}", environment.cpu, count_of(environment.cores, "core"),
                    environment.isa, environment.system)},
-      {"settings", count_of(environment.threads, "thread") + ", " + settings_text(result)},
+      {"settings", count_of(environment.threads, "thread") + ", " + settings},
       {"opgauge", fmt::format("{}, built with {}", environment.version, environment.compiler)},
   };
   if (environment.device_name) {

@@ -30,5 +30,7 @@ std::vector<std::string> caveats(const CompareResult& result);
 
 /// The machine, the settings and the versions, as name and value.
 std::vector<std::pair<std::string, std::string>> provenance(const CompareResult& result);
+std::vector<std::pair<std::string, std::string>> provenance(const Environment& environment,
+                                                            const std::string& settings);
 
 }  // namespace opgauge

@@ -87,8 +87,9 @@ std::string Grid::markdown() const {
 std::string Grid::csv() const {
   std::string text;
   for (const auto& line : header_and_full_rows(*this)) {
+    const bool is_header = text.empty();
     for (size_t i = 0; i < line.size(); ++i) {
-      text += csv_field(valid_utf8(line[i].text), columns[i].numeric);
+      text += csv_field(valid_utf8(line[i].text), columns[i].numeric && !is_header);
       text += i + 1 < line.size() ? ',' : '\n';
     }
   }

@@ -1,2 +1,2 @@
-opgauge_library(store SOURCES database.cpp file_stamps.cpp result_cache.cpp
-  USES opgauge_intake SQLite::SQLite3)
+opgauge_library(store SOURCES database.cpp file_stamps.cpp result_cache.cpp tuning_store.cpp
+  USES opgauge_intake opgauge_model SQLite::SQLite3)

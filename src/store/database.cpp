@@ -16,9 +16,10 @@ constexpr int kBusyMilliseconds = 10000;
 void Database::Close::operator()(sqlite3* connection) const { sqlite3_close(connection); }
 
 // The journal is SQLite's default: unlike its write-ahead log, it works on network file systems.
-Database::Database(const std::filesystem::path& folder) : file_(folder / "opgauge.sqlite") {
+Database::Database(std::filesystem::path file, const std::vector<std::string>& tables)
+    : file_(std::move(file)) {
   std::error_code error;
-  std::filesystem::create_directories(folder, error);
+  std::filesystem::create_directories(file_.parent_path(), error);
   if (error) fail(error.message());
   sqlite3* connection = nullptr;
   // By its absolute path, which cannot be taken for a URI.
@@ -29,11 +30,7 @@ Database::Database(const std::filesystem::path& folder) : file_(folder / "opgaug
   if (is_ready()) return;
   transaction([&] {
     if (is_ready()) return;  // Another run was quicker.
-    run("CREATE TABLE cached_cases (key TEXT PRIMARY KEY, measured_s REAL NOT NULL, "
-        "expires_s REAL NOT NULL, files TEXT NOT NULL, document TEXT NOT NULL)");
-    run("CREATE INDEX cached_cases_by_expiry ON cached_cases (expires_s)");
-    run("CREATE INDEX cached_cases_by_files ON cached_cases (files)");
-    run("CREATE TABLE file_lists (digest TEXT PRIMARY KEY, listing BLOB NOT NULL)");
+    for (const std::string& statement : tables) run(statement);
     run(fmt::format("PRAGMA application_id = {}", kApplicationId));
     run(fmt::format("PRAGMA user_version = {}", kFormatVersion));
   });

@@ -17,7 +17,7 @@ class StoreError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// opgauge's SQLite file in a folder. Every method throws StoreError.
+/// One of opgauge's SQLite files. Every method throws StoreError.
 class Database {
  public:
   using Value = std::variant<double, std::string>;
@@ -25,8 +25,9 @@ class Database {
 
   static constexpr int kFormatVersion = 1;
 
-  /// Creates it if need be. A file of a later format, or of another program, is left untouched.
-  explicit Database(const std::filesystem::path& folder);
+  /// Creates it by those statements if need be. A file of a later format, or of another program,
+  /// is left untouched.
+  Database(std::filesystem::path file, const std::vector<std::string>& tables);
 
   /// Runs one statement, waiting for other processes' if it must.
   std::vector<Row> run(const std::string& sql, const std::vector<Value>& values = {});

@@ -8,7 +8,17 @@ namespace {
 
 Seconds calendar_time() { return std::chrono::system_clock::now().time_since_epoch(); }
 
+const std::vector<std::string> kTables{
+    "CREATE TABLE cached_cases (key TEXT PRIMARY KEY, measured_s REAL NOT NULL, "
+    "expires_s REAL NOT NULL, files TEXT NOT NULL, document TEXT NOT NULL)",
+    "CREATE INDEX cached_cases_by_expiry ON cached_cases (expires_s)",
+    "CREATE INDEX cached_cases_by_files ON cached_cases (files)",
+    "CREATE TABLE file_lists (digest TEXT PRIMARY KEY, listing BLOB NOT NULL)"};
+
 }  // namespace
+
+ResultCache::ResultCache(const std::filesystem::path& folder, Seconds expiration)
+    : database_(folder / "opgauge.sqlite", kTables), expiration_(expiration) {}
 
 std::optional<ResultCache::Entry> ResultCache::find(const std::string& key) {
   const auto rows =

@@ -17,8 +17,7 @@ class ResultCache {
     Seconds age;
   };
 
-  ResultCache(const std::filesystem::path& folder, Seconds expiration)
-      : database_(folder), expiration_(expiration) {}
+  ResultCache(const std::filesystem::path& folder, Seconds expiration);
 
   std::optional<Entry> find(const std::string& key);
 

@@ -33,6 +33,7 @@ struct Instance {
 struct Family {
   std::vector<Instance> instances;
   Settings chosen;
+  std::map<std::string, int64_t> extents;  ///< What each block size or thread count divides.
 };
 
 /// A native kernel, planned for one problem.

@@ -78,9 +78,13 @@ std::unique_ptr<Kernel> make_kernel(std::string_view op, std::string_view shape,
   return entry_for(op).make(request, shape);
 }
 
+Family family_of(std::string_view op, std::string_view shape, const KernelRequest& request) {
+  return entry_for(op).family(request, shape);
+}
+
 std::vector<Instance> instances_of(std::string_view op, std::string_view shape,
                                    const KernelRequest& request) {
-  Family family = entry_for(op).family(request, shape);
+  Family family = family_of(op, shape, request);
   const auto chosen = std::ranges::find_if(family.instances, [&](const Instance& instance) {
     return std::ranges::includes(family.chosen, instance.parameters);
   });

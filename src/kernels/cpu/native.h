@@ -16,6 +16,9 @@ std::vector<std::string_view> native_operators();
 std::unique_ptr<Kernel> make_kernel(std::string_view op, std::string_view shape,
                                     KernelRequest request);
 
+/// Plans the kernel without making it.
+Family family_of(std::string_view op, std::string_view shape, const KernelRequest& request);
+
 /// The instances that apply. The first is the one that would run with the request's parameters, if
 /// any is.
 std::vector<Instance> instances_of(std::string_view op, std::string_view shape,

@@ -101,7 +101,8 @@ std::unique_ptr<Kernel> make_conv(const KernelRequest& request, const ConvShape&
 Family conv_family(const KernelRequest& request, const ConvShape& shape) {
   if (slides(shape)) return window_family(request, WindowJob::of(shape, request.dtype));
   if (const auto product = as_matmul(shape)) return matmul_family(request, *product);
-  return {conv_instances(request, shape), plan_conv(request, shape).as_parameters()};
+  const ConvPlan plan = plan_conv(request, shape);
+  return {conv_instances(request, shape), plan.as_parameters(), extents_of(plan.product)};
 }
 
 }  // namespace opgauge::cpu

@@ -135,7 +135,8 @@ std::unique_ptr<Kernel> make_matmul(const KernelRequest& request, const MatmulSh
 
 Family matmul_family(const KernelRequest& request, const MatmulShape& shape) {
   const MatmulShape simple = simplified(shape);
-  return {matmul_instances(request, simple), plan_matmul(request, simple).as_parameters()};
+  return {matmul_instances(request, simple), plan_matmul(request, simple).as_parameters(),
+          extents_of(simple)};
 }
 
 }  // namespace opgauge::cpu

@@ -49,6 +49,7 @@ class Planner {
     choose_split(choose_count("threads_k", ceil_div(s_.k, 64)));
     choose_packing();
     choose_blocks();
+    if (plan_.path != Path::kTiles) fix_what_is_ignored();
     return plan_;
   }
 
@@ -62,6 +63,15 @@ class Planner {
   }
 
  private:
+  /// So that plans which run alike are equal, and a tuner tries only one of them.
+  void fix_what_is_ignored() {
+    plan_.pack_a = plan_.path == Path::kPairs;
+    if (plan_.path == Path::kPairs) return;
+    plan_.pack_b = Packing::kNone;
+    plan_.nr = lanes_;
+    plan_.mc = m_;
+  }
+
   Path likely_path() const {
     // Unmeasured: Intel's vector instruction for bfloat16 is taken to do no more than float32's.
     const bool pairs_are_faster =
@@ -290,6 +300,16 @@ std::vector<Instance> tile_instances(const KernelRequest& request, const std::st
     } while (rows >= 4);
   }
   return instances;
+}
+
+std::map<std::string, int64_t> extents_of(const MatmulShape& s) {
+  return {{"mc", s.m},
+          {"nc", s.n},
+          {"kc", s.k},
+          {"threads_batch", s.batch},
+          {"threads_m", s.m},
+          {"threads_n", s.n},
+          {"threads_k", ceil_div(s.k, 64)}};
 }
 
 std::vector<Instance> matmul_instances(const KernelRequest& request, const MatmulShape& shape) {

@@ -56,6 +56,9 @@ MatmulPlan plan_tiles(const KernelRequest& request, const MatmulShape& shape, Ga
 /// The register tiles worth racing, under the name `path`.
 std::vector<Instance> tile_instances(const KernelRequest& request, const std::string& path);
 
+/// For a Family.
+std::map<std::string, int64_t> extents_of(const MatmulShape& shape);
+
 std::vector<Instance> matmul_instances(const KernelRequest& request, const MatmulShape& shape);
 
 }  // namespace opgauge::cpu

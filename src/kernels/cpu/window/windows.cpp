@@ -123,7 +123,9 @@ std::unique_ptr<Kernel> make_windows(const KernelRequest& request, const WindowJ
 
 Family window_family(const KernelRequest& request, const WindowJob& job) {
   const WindowJob run = streamlined(request, job);
-  return {window_instances(request, run), plan_windows(request, run).as_parameters()};
+  return {window_instances(request, run),
+          plan_windows(request, run).as_parameters(),
+          {{"block_c", run.c}, {"block_d", run.d.out}, {"block_h", run.h.out}}};
 }
 
 }  // namespace opgauge::cpu
