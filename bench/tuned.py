@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--budget", default="30s")
     parser.add_argument("--peer", nargs="+", default=["onednn", "openblas", "mkl", "torch"])
-    parser.add_argument("--max-time", default="5")
+    parser.add_argument("--max-time", default="4")
     options = parser.parse_args()
 
     print_header(

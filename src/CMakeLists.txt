@@ -31,7 +31,7 @@ add_subdirectory(cli)
 
 # A user's first build is mostly these headers. With the tests, ccache and clang-tidy serve better.
 if(NOT OPGAUGE_TESTS AND NOT OPGAUGE_FUZZ)
-  foreach(name advise app measure profile report)
+  foreach(name advise app measure profile report tune)
     target_precompile_headers(opgauge_${name} PRIVATE
       <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <optional> <set>
       <span> <string> <unordered_map> <vector> <fmt/core.h>)

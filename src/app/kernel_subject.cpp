@@ -26,10 +26,12 @@ class KernelSubject : public tune::LiveSubject {
     });
   }
 
-  bool admits(const tune::Point& point) override {
-    if (!bench_.essence_of) return true;
-    const auto essence = bench_.essence_of(axes_.settings_of(point));
-    return essence && essences_.insert(*essence).second;
+  std::optional<tune::Point> admit(const tune::Point& point) override {
+    if (!bench_.plans_for) return point;
+    const std::vector<Settings> plans = bench_.plans_for(axes_.settings_of(point));
+    if (plans.empty() || !plans_tried_.insert(plans).second) return std::nullopt;
+    const tune::Point truer = axes_.nearest(plans.front(), point);
+    return bench_.plans_for(axes_.settings_of(truer)) == plans ? truer : point;
   }
 
   /// A strategy is blind to the times of these, so they are few.
@@ -49,9 +51,10 @@ class KernelSubject : public tune::LiveSubject {
 
   Measurement measure(const tune::Point& point) override {
     const Contender& contender = prepared_.at(point);
+    const Seconds start = bench_.device.now();
     Measurement measurement;
     for (const auto& screening : screenings_) {
-      const Screening::Outcome outcome = screening->screen(contender);
+      const Screening::Outcome outcome = screening->screen(contender, !bench_.may_start_slowly);
       if (outcome.fault) {
         return {.status = outcome.fault->status(),
                 .message = outcome.fault->what(),
@@ -60,6 +63,7 @@ class KernelSubject : public tune::LiveSubject {
       measurement.times_ms.push_back(outcome.time.count() * 1e3);
       measurement.dropped = measurement.dropped || outcome.dropped;
     }
+    if (!measurement.dropped) last_full_screening_ = bench_.device.now() - start;
     return measurement;
   }
 
@@ -80,7 +84,8 @@ class KernelSubject : public tune::LiveSubject {
     constexpr double kLeastCalls = 40;
     Seconds cost{0};
     for (const double time_ms : measurement.times_ms) cost += Seconds(kLeastCalls * time_ms / 1e3);
-    return cost;
+    // Where refilling and checking outweigh the calls, the trials have shown that.
+    return std::max(cost, 3 * last_full_screening_);
   }
 
   std::vector<CaseResult> race(std::span<const Finalist> entrants, Seconds max_time) override {
@@ -112,7 +117,8 @@ class KernelSubject : public tune::LiveSubject {
   const tune::Axes& axes_;
   std::vector<std::unique_ptr<Screening>> screenings_;
   std::map<tune::Point, Contender> prepared_;
-  std::set<std::string> essences_;
+  std::set<std::vector<Settings>> plans_tried_;
+  Seconds last_full_screening_{0};
 };
 
 }  // namespace

@@ -22,8 +22,11 @@ struct KernelBench {
   /// Whether that compiles, and so is worth doing ahead and in parallel.
   bool compiles = false;
 
-  /// If set: the same text for parameters that run alike, and nothing for those that cannot run.
-  std::function<std::optional<std::string>(const Settings&)> essence_of;
+  /// Whether a first call may compile, so that a long one is no sign of a hang.
+  bool may_start_slowly = false;
+
+  /// If set: for each exam, what would really run with these parameters. None if they cannot.
+  std::function<std::vector<Settings>(const Settings&)> plans_for;
 };
 
 /// Tunes what `compare` can race, with its checks and its timing.

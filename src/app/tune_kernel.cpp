@@ -7,7 +7,7 @@
 #include "app/exams.h"
 #include "app/kernel_subject.h"
 #include "app/lineup.h"
-#include "app/native_space.h"
+#include "app/native_tuning.h"
 #include "app/race_setup.h"
 #include "app/roofline.h"
 #include "app/tune_session.h"
@@ -41,6 +41,22 @@ Settings as_macros(Settings settings) {
     if (value == "true" || value == "false") value = value == "true" ? "1" : "0";
   }
   return settings;
+}
+
+/// The same from any folder.
+std::string lasting_name(const std::string& what) {
+  std::error_code error;
+  return fs::exists(file_of_target(what).value_or(what), error) ? fs::absolute(what).lexically_normal().string() : what;
+}
+
+std::vector<TuneRun::Size> sizes_of(std::span<const Exam> exams) {
+  std::vector<TuneRun::Size> sizes;
+  sizes.reserve(exams.size());
+  for (const Exam& exam : exams) {
+    const Signature& one = exam.signature;
+    sizes.push_back({one.shape, std::string(info(one.dtype).name), one.flops, one.bytes()});
+  }
+  return sizes;
 }
 
 class KernelTuning {
@@ -89,49 +105,29 @@ class KernelTuning {
  private:
   void tune_cases(const Case& first, std::span<const Exam> exams) {
     const Contender own = load_own(first, exams[0]);
+    const NativeTuning native{exams, placement_.threads, own.parameters};
     const std::optional<tune::SpaceFile>& file = session_.space_file();
-    const tune::Space space =
-        file ? file->space : native_space(exams, placement_.threads, own.parameters);
-    if (file) check_names(space, own.parameters, exams[0]);
-    std::vector<TuneRun::Size> sizes;
-    sizes.reserve(exams.size());
-    for (const Exam& exam : exams) {
-      const Signature& one = exam.signature;
-      sizes.push_back({one.shape, std::string(info(one.dtype).name), one.flops, one.bytes()});
-    }
-    TuneRun& run = session_.add_run(space, exams[0].signature.op, wanted_.label, std::move(sizes));
+    const tune::Space space = file ? file->space : native.space();
+    if (file) check_names(space, native);
+    TuneRun& run = session_.add_run(space, exams[0].signature.op, wanted_.label, sizes_of(exams));
     if (session_.request().dry_run) return;
 
-    TuneSession::Job job{
-        .space = space,
-        .make_subject = [&] { return make_kernel_subject(bench_for(exams, own), space.axes()); },
-        .family = run.op + "\n" +
-                  (fs::exists(file_of(wanted_.what)) ? fs::absolute(wanted_.what).string()
-                                                     : wanted_.what),
-        .identity = identity_of(first, own)};
+    KernelBench bench = bench_for(exams, own);
+    if (!file) bench.plans_for = [&](const Settings& tuned) { return native.plans_for(tuned); };
+    TuneSession::Job job{.space = space,
+                         .make_subject = [&] { return make_kernel_subject(bench, space.axes()); },
+                         .family = run.op + "\n" + lasting_name(wanted_.what),
+                         .identity = identity_of(first, own)};
     if (!is_native_) {
       session_.measure(job);
-      const Finalist* best = run.finalist_for(run.best);
-      if (best != nullptr && !best->note.empty())
-        run.warnings.push_back(wanted_.label + ": " + best->note);
-      return warn_of_unused_macros(run);
+      return add_warnings(run);
     }
     Winners winners(request_, environment_, session_.observer().log);
-    job.own_default.emplace();
-    if (exams.size() == 1) {
-      const Settings chosen = native_plan(exams[0], placement_.threads, {});
-      const std::optional<tune::Point> point = space.find(chosen);
-      if (point && essence_of(exams, own.parameters, space.axes().settings_of(*point)) ==
-                       essence_of(exams, {}, {})) {
-        job.own_default = point;
-      }
-      if (!session_.request().fresh) job.stored_winner = winners.find(exams[0].signature);
-    }
+    job.own_default = native.default_in(space);
+    if (exams.size() == 1 && !session_.request().fresh) job.stored_winner = winners.find(exams[0].signature);
     session_.measure(job);
-    store_winner(exams, own.parameters, winners, run);
+    native.store_winner(winners, job.stored_winner, run);
   }
-
-  static fs::path file_of(const std::string& what) { return file_of_target(what).value_or(what); }
 
   /// As `compare` would race it. A source need not compile without its macros.
   Contender load_own(const Case& one, const Exam& exam) {
@@ -154,22 +150,21 @@ class KernelTuning {
     return own;
   }
 
-  void check_names(const tune::Space& space, const Settings& fixed, const Exam& exam) const {
-    std::vector<std::string> known;
-    for (const auto& one : is_native_ ? native_plan(exam, placement_.threads, {}) : Settings()) {
-      known.push_back(one.first);
-    }
+  void check_names(const tune::Space& space, const NativeTuning& native) const {
     for (const std::string& name : names_of(space.axes().parameters())) {
       const std::string& file = session_.request().space;
-      if (fixed.contains(name))
+      if (native.fixed.contains(name))
         throw InputError(fmt::format("{} tunes {}, and --param fixes it", file, name));
-      if (is_native_ && name != "instance" && std::ranges::count(known, name) == 0) {
+      if (!is_native_) continue;
+      if (const auto known = native.parameter_names(); std::ranges::count(known, name) == 0) {
         throw InputError(file + ": " + unknown_name("parameter", name, known));
       }
     }
   }
 
-  void warn_of_unused_macros(TuneRun& run) const {
+  void add_warnings(TuneRun& run) const {
+    const Finalist* best = run.finalist_for(run.best);
+    if (best != nullptr && !best->note.empty()) run.warnings.push_back(wanted_.label + ": " + best->note);
     if (!is_source(wanted_.what) || !run.best) return;
     std::vector<std::string> unused = names_of(run.parameters);
     for (const std::string& file : session_.journal().files()) {
@@ -194,7 +189,7 @@ class KernelTuning {
   }
 
   KernelBench bench_for(std::span<const Exam> exams, const Contender& own) {
-    KernelBench bench{.device = device_, .exams = exams, .compiles = is_source(wanted_.what)};
+    KernelBench bench{.device = device_, .exams = exams, .compiles = is_source(wanted_.what), .may_start_slowly = is_python_target(wanted_.what) || is_python_backend(wanted_.what)};
     for (const Exam& exam : exams) {
       RaceSettings& settings =
           bench.settings.emplace_back(race_settings(request_, placement_, probe_, exam));
@@ -215,42 +210,7 @@ class KernelTuning {
         contender.parameters.insert(own.parameters.begin(), own.parameters.end());
       return contender;
     };
-    if (!session_.space_file()) {
-      bench.essence_of = [this, exams](const Settings& tuned) {
-        return essence_of(exams, {}, tuned);
-      };
-    }
     return bench;
-  }
-
-  std::optional<std::string> essence_of(std::span<const Exam> exams, const Settings& fixed,
-                                        Settings tuned) const {
-    tuned.insert(fixed.begin(), fixed.end());
-    std::string plans;
-    try {
-      for (const Exam& exam : exams)
-        plans += format_settings(native_plan(exam, placement_.threads, tuned));
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
-    return plans;
-  }
-
-  /// Not if the untuned kernel, or an earlier winner, ran ahead of it.
-  static void store_winner(std::span<const Exam> exams, const Settings& fixed, Winners& winners,
-                           TuneRun& run) {
-    constexpr double kAsFast = 0.98;
-    const Finalist* best = run.finalist_for(run.best);
-    const Finalist* stored = run.finalist_called(kStoredLabel);
-    if (best == nullptr || !best->speedup || best->speedup->estimate < kAsFast) return;
-    if (stored != nullptr && stored->speedup && stored->speedup->estimate > best->speedup->estimate)
-      return;
-    Settings parameters = best->parameters;
-    parameters.insert(fixed.begin(), fixed.end());
-    for (size_t i = 0; i < exams.size(); ++i) {
-      if (best->speedups.at(i) < kAsFast) continue;
-      run.is_stored = winners.keep(exams[i].signature, parameters);
-    }
   }
 
   TuneSession& session_;

@@ -22,7 +22,9 @@ class Screening {
 
   /// Only checks it. These throw Interrupted and ReferenceFailure.
   std::optional<Fault> check(const Contender& contender);
-  Outcome screen(const Contender& contender);
+
+  /// If `is_impatient`, a call that takes far longer than the best counts as a hang.
+  Outcome screen(const Contender& contender, bool is_impatient);
 
   /// Goes on from an earlier run, with its first pacer and its best contender.
   void resume(const Contender& first, Seconds first_time, const Contender& best, Seconds best_time);

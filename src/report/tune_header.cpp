@@ -56,7 +56,8 @@ std::string render_header(const TuneResult& result, bool /*colour*/) {
     std::ranges::transform(prefix, prefix.begin(),
                            [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
     while (result.runs.size() > 1 && !prefixes.insert(prefix += '_').second) prefix += "AGAIN";
-    text += "\n" + comment_of(run_title(run));
+    const bool is_unconfirmed = result.environment && run.finalists.empty();
+    text += "\n" + comment_of(run_title(run) + (is_unconfirmed ? ", interrupted" : ""));
     const Configuration& best = run.trials[*run.best].configuration;
     for (size_t i = 0; i < best.size(); ++i) {
       text += fmt::format("#define {} {}\n", identifier_of(prefix + run.parameters[i].name),

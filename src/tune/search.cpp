@@ -30,7 +30,7 @@ class Searcher {
   StopReason run() {
     for (const auto& [point, measurement] : plan_.resumed) {
       if (room() == 0 || ledger_.is_taken(point)) continue;
-      subject_.admits(point);
+      subject_.admit(point);
       record(point, measurement);
       start_ -= measurement.cost;
     }
@@ -70,22 +70,28 @@ class Searcher {
     return points;
   }
 
-  bool claim(const Point& point) { return ledger_.take(point) && subject_.admits(point); }
+  std::optional<Point> claim(const Point& point) {
+    std::optional<Point> admitted = ledger_.take(point) ? subject_.admit(point) : std::nullopt;
+    if (admitted) ledger_.take(*admitted);
+    return admitted;
+  }
 
   std::optional<Point> next_point() {
-    if (plan_.first && claim(*plan_.first)) return plan_.first;
+    if (auto first = plan_.first ? claim(*plan_.first) : std::nullopt) return first;
     for (; !suggested_.empty(); suggested_.pop_front()) {
-      if (!claim(suggested_.front())) continue;
-      ++run_.warm_starts;
-      return suggested_.front();
+      if (auto suggestion = claim(suggested_.front())) {
+        ++run_.warm_starts;
+        return suggestion;
+      }
     }
     // A strategy learns nothing from a refusal, so it could spend long among such points.
     constexpr int kMostRefusals = 50;
     for (int refusals = 0;; ++refusals) {
       throw_if_interrupted();
       const bool is_stuck = plan_.strategy.learns && refusals >= kMostRefusals;
-      std::optional<Point> point = is_stuck ? ledger_.random_open_point() : strategy_->propose();
-      if (!point || claim(*point)) return point;
+      const std::optional<Point> point = is_stuck ? ledger_.random_open_point() : strategy_->propose();
+      if (!point) return std::nullopt;
+      if (auto claimed = claim(*point)) return claimed;
     }
   }
 

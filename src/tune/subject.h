@@ -12,8 +12,9 @@ class Subject {
  public:
   virtual ~Subject() = default;
 
-  /// False for a point that would cost a trial and tell nothing. Asked once of each.
-  virtual bool admits(const Point& /*point*/) { return true; }
+  /// The point to try in its place, which may tell better what will run. Nothing for one that would
+  /// cost a trial and tell nothing. Asked once of each.
+  virtual std::optional<Point> admit(const Point& point) { return point; }
 
   /// How many points `prepare` can work on at once.
   virtual size_t lookahead() const { return 1; }

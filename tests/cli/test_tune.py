@@ -62,6 +62,13 @@ def test_a_source_s_faults_are_failed_trials_and_the_fastest_of_the_rest_wins(op
     assert "#define MODE 5\n" in (opgauge.folder / "h.h").read_text()
 
 
+def test_a_hang_is_not_awaited_for_the_whole_timeout(opgauge):
+    source = opgauge.add_kernel(then="if (HANG) pause();")
+    (run,) = tune(opgauge, *ADD, f"--impl={source}", space(opgauge, "HANG: [0, 1]"))
+    assert run["trials"][1]["status"] == "timeout"
+    assert " 5 s" in run["trials"][1]["message"]
+
+
 def test_one_configuration_s_output_does_not_cover_for_another_s(opgauge):
     source = opgauge.write(
         "half.c",

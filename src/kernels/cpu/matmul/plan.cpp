@@ -190,8 +190,9 @@ class Planner {
     plan_.pack_a = given_.flag("pack_a").value_or(false) || must_pack_a;
     // Packing pays when many strips reuse b, unless b already lies as it would be packed.
     const bool is_wide = dtype_ == sums_;
-    const bool is_compact =
-        is_wide && (s_.n <= plan_.nr || s_.k * s_.n * size_of(sums_) <= caches().l1 / 2);
+    // The loop over a packed b is a little faster, which repays even a small copy over many rows.
+    const bool is_small = s_.k * s_.n * size_of(sums_) <= caches().l1 / 2 && m_ < 256;
+    const bool is_compact = is_wide && (s_.n <= plan_.nr || is_small);
     const bool reused = m_ > (is_wide ? 2 : 1) * plan_.mr;
     const auto chosen = given_.choice("pack_b", kPackings);
     plan_.pack_b = reused && !is_compact ? Packing::kFused : Packing::kNone;
@@ -200,6 +201,15 @@ class Planner {
         std::min(m_, plan_.mr) > tallest(kernels_.of(dtype_).strips, plan_.nr / lanes_)) {
       plan_.pack_b = Packing::kAhead;
     }
+  }
+
+  /// Deep blocks pass over c less often, and transpose b in longer rows. They are narrower for it,
+  /// which a strip that is packed anew for each would pay for.
+  int64_t usual_depth() const {
+    constexpr int64_t kUsual = 384;
+    const bool is_narrow = s_.n <= 2 * plan_.nr;
+    if (plan_.pack_a || gathered_.b || !(is_narrow || s_.transpose_b)) return kUsual;
+    return std::clamp<int64_t>(caches().l1 * 3 / 4 / (plan_.mr * size_of(sums_)), kUsual, 1024);
   }
 
   void choose_blocks() {
@@ -222,7 +232,7 @@ class Planner {
       kc = even_block(k_,
                       fetch_bound ? 128
                       : b_fits    ? k_
-                                  : 384,
+                                  : usual_depth(),
                       gathered_.b ? gathered_.depth_step : 16);
       nc = even_block(n_, caches().l2 / 2 / size_of(sums_) / kc, plan_.nr);
     } else {
