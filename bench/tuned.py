@@ -9,8 +9,9 @@ import os
 import tempfile
 from statistics import geometric_mean
 
-from kernels import SHAPES
 from runs import against_best_peer, compare, print_header, print_row, tune
+
+from kernels import SHAPES
 
 
 def main() -> None:

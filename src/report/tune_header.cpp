@@ -51,6 +51,7 @@ std::string render_header(const TuneResult& result, bool /*colour*/) {
   std::set<std::string> prefixes;
   for (const TuneRun& run : result.runs) {
     if (!run.best) continue;
+    const Configuration& best = run.trials[*run.best].configuration;
     std::string prefix;
     if (result.runs.size() > 1) prefix = identifier_of(run_title(run));
     std::ranges::transform(prefix, prefix.begin(),
@@ -58,7 +59,6 @@ std::string render_header(const TuneResult& result, bool /*colour*/) {
     while (result.runs.size() > 1 && !prefixes.insert(prefix += '_').second) prefix += "AGAIN";
     const bool is_unconfirmed = result.environment && run.finalists.empty();
     text += "\n" + comment_of(run_title(run) + (is_unconfirmed ? ", interrupted" : ""));
-    const Configuration& best = run.trials[*run.best].configuration;
     for (size_t i = 0; i < best.size(); ++i) {
       text += fmt::format("#define {} {}\n", identifier_of(prefix + run.parameters[i].name),
                           macro_text(run.parameters[i].values[best[i]]));

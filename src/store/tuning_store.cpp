@@ -16,14 +16,12 @@ constexpr double kMostSearches = 2000;
 
 const std::vector<std::string> kTables{
     "CREATE TABLE searches (key TEXT PRIMARY KEY, family TEXT NOT NULL)",
-    "CREATE TABLE trials (search TEXT NOT NULL, parameters BLOB NOT NULL, status TEXT NOT NULL, "
-    "message TEXT NOT NULL, times_ms TEXT NOT NULL, failed_to_compile INTEGER NOT NULL, "
-    "dropped INTEGER NOT NULL, cost_s REAL NOT NULL)",
+    R"(CREATE TABLE trials (search TEXT NOT NULL, parameters BLOB NOT NULL, status TEXT NOT NULL,
+       message TEXT NOT NULL, times_ms TEXT NOT NULL, failed_to_compile INTEGER NOT NULL,
+       dropped INTEGER NOT NULL, cost_s REAL NOT NULL))",
     "CREATE INDEX trials_by_search ON trials (search)",
-    "CREATE TABLE search_files (search TEXT NOT NULL, listing BLOB NOT NULL, "
-    "UNIQUE (search, listing))",
-    "CREATE TABLE winners (problem TEXT PRIMARY KEY, build TEXT NOT NULL, "
-    "parameters BLOB NOT NULL)"};
+    "CREATE TABLE search_files (search TEXT, listing BLOB, PRIMARY KEY (search, listing))",
+    "CREATE TABLE winners (problem TEXT PRIMARY KEY, build TEXT NOT NULL, parameters BLOB)"};
 
 /// Values may hold commas, but no zero byte.
 std::string packed(const Settings& settings) {

@@ -42,7 +42,8 @@ class Genetic : public Strategy {
     for (size_t i = 0; i < kChildren; ++i)
       population_.push_back(ledger_.observations()[counted_++]);
     std::erase_if(population_, [](const Observation& one) { return !one.time; });
-    std::ranges::stable_sort(population_, {}, cost_of);
+    std::ranges::sort(population_, {},
+                      [](const Observation& one) { return std::pair(cost_of(one), one.point); });
     const bool gained =
         population_.empty() || cost_of(population_.front()) < best * (1 - kLeastGain);
     stagnant_ = gained ? 0 : stagnant_ + 1;

@@ -98,7 +98,7 @@ class ModelSearch : public Strategy {
     for (int climb = 0; climb < kClimbs; ++climb) {
       std::vector<Point> near;
       for (const Point& climber : climbers) add_neighbours(climber, near);
-      std::vector<Point> higher = most_promising(std::move(near), kClimbers, climbers);
+      const std::vector<Point> higher = most_promising(std::move(near), kClimbers, climbers);
       if (std::exchange(climbers, higher) == higher) break;
     }
     return climbers.empty() ? ledger_.random_open_point() : climbers[0];

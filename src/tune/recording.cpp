@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/byte_stream.h"
 #include "base/error.h"
@@ -79,7 +80,9 @@ Recording Recording::Builder::finish() && {
   for (auto& [point, outcome] : rows_) {
     for (size_t i = 0; i < point.size(); ++i) point[i] = places[i][point[i]];
   }
-  std::ranges::stable_sort(rows_, {}, [](const auto& row) -> const Point& { return row.first; });
+  std::ranges::sort(rows_, {}, [](const auto& row) {
+    return std::tie(row.first, row.second.time_ms, row.second.status);
+  });
   Recording recording((Axes(groups)));
   for (size_t first = 0, end = 0; first < rows_.size(); first = end) {
     double sum = 0;

@@ -13,38 +13,38 @@ namespace {
 using Json = nlohmann::json;
 using Names = std::vector<std::string>;
 
-/// Where the last record of a cache ends, if the text stops before the document does.
 struct Mended {
   std::string text;
-  size_t last_record_end = 0;
+  size_t last_record_end = 0;  ///< If it is a cache.
   int open_brackets = 0;
 };
 
+/// Of the string that the text starts with, or of all of it if that is never closed.
+size_t string_length(std::string_view text) {
+  size_t end = 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
 /// Python writes NaN and Infinity, which JSON lacks.
-Mended without_python_words(const std::string& text) {
+Mended without_python_words(std::string_view text) {
   constexpr int kDeepest = 32;
+  constexpr std::array<std::string_view, 3> kWords{"NaN", "Infinity", "-Infinity"};
   Mended mended;
   mended.text.reserve(text.size());
-  bool in_string = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const std::string_view rest = std::string_view(text).substr(i);
-    if (!in_string && (rest.starts_with("NaN") || rest.starts_with("Infinity"))) {
-      if (mended.text.ends_with('-')) mended.text.pop_back();
-      mended.text += "null";
-      i += c == 'N' ? 2 : 7;
-      continue;
-    }
-    mended.text += c;
-    if (in_string && c == '\\' && rest.size() > 1) mended.text += text[++i];
-    if (c == '"') in_string = !in_string;
-    if (in_string) continue;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char c = rest[0];
+    const auto* word =
+        std::ranges::find_if(kWords, [&](std::string_view one) { return rest.starts_with(one); });
+    const size_t length = word != kWords.end() ? word->size() : c == '"' ? string_length(rest) : 1;
+    mended.text += word != kWords.end() ? "null" : rest.substr(0, length);
+    rest.remove_prefix(length);
     if ((c == '{' || c == '[') && ++mended.open_brackets > kDeepest) {
-      throw InputError(fmt::format("byte {}: nested deeper than {}", i + 1, kDeepest));
+      throw InputError(
+          fmt::format("byte {}: nested deeper than {}", text.size() - rest.size(), kDeepest));
     }
-    if ((c == '}' || c == ']') && --mended.open_brackets == 2) {
+    if ((c == '}' || c == ']') && --mended.open_brackets == 2)
       mended.last_record_end = mended.text.size();
-    }
   }
   return mended;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 
 namespace opgauge::tune {
 namespace {
@@ -21,7 +22,7 @@ bool WarmStart::add(std::vector<std::pair<Settings, double>> times) {
       })) {
     return false;
   }
-  std::ranges::stable_sort(times, {}, [](const auto& one) { return one.second; });
+  std::ranges::sort(times, {}, [](const auto& one) { return std::tie(one.second, one.first); });
   const size_t counted = std::min(kMostCounted, times.size() / 2 + 1);
   const double usual = times[counted - 1].second;
   std::set<Point> seen;
