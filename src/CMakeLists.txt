@@ -27,6 +27,7 @@ add_subdirectory(config)
 add_subdirectory(store)
 add_subdirectory(app)
 add_subdirectory(cli)
+add_subdirectory(tensile)
 
 # A user's first build is mostly these headers. With the tests, ccache and clang-tidy serve better.
 if(NOT OPGAUGE_TESTS AND NOT OPGAUGE_FUZZ)

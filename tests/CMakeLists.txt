@@ -25,6 +25,7 @@ target_link_libraries(unit_tests PRIVATE opgauge_app GTest::gmock GTest::gtest_m
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(fuzz)
+add_subdirectory(tensile)
 
 # The program as users run it. scripts/test makes the environment that has pytest.
 find_program(PYTEST pytest HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin REQUIRED)

@@ -45,5 +45,6 @@ Command init_command();
 Command list_command();
 Command profile_command();
 Command rules_command();
+Command tensile_command();
 
 }  // namespace opgauge::cli

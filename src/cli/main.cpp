@@ -24,7 +24,7 @@ int run(int argc, char** argv) {
   try {
     const std::array commands{compare_command(), profile_command(), analyze_command(),
                               diff_command(),    export_command(),  rules_command(),
-                              list_command(),    init_command()};
+                              list_command(),    init_command(),    tensile_command()};
     const Command* command = parse_command_line(commands, argc, argv);
     return command != nullptr ? command->run() : kExitDone;
   } catch (const InputError& error) {

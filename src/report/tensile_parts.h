@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/tensile.h"
+#include "report/grid.h"
+
+// What the reports of `opgauge tensile` are made of.
+
+namespace opgauge {
+
+/// The text and the Markdown of a result show the same sections.
+struct TensileSection {
+  std::string heading;
+  Grid grid;
+  std::string note;
+};
+
+std::vector<TensileSection> sections_of(const TuningPlan& plan);
+std::vector<TensileSection> sections_of(const TuningResults& results);
+std::vector<TensileSection> sections_of(const KernelVerdicts& verdicts);
+
+Grid spreadsheet_of(const TuningPlan& plan);
+Grid spreadsheet_of(const TuningResults& results);
+Grid spreadsheet_of(const KernelVerdicts& verdicts);
+
+/// "[864, 448, 1, 928]", "64x32" and "[16,16,16,1, 1, 2,1, 2,2]".
+std::string label_of(const GemmSize& size);
+std::string label_of(MacroTile tile);
+std::string label_of(const MatrixInstruction& mi);
+
+/// "GSU 4, LSU 2", "Stream-K" or nothing.
+std::string splits_of(const KernelOutline& kernel);
+
+/// For a spreadsheet: columns of numbers, from their titles between spaces.
+void add_number_columns(Grid& grid, std::string_view titles);
+inline constexpr std::string_view kSizeTitles = "m n batch k";
+inline constexpr std::string_view kKernelTitles =
+    "mt0 mt1 mi_m mi_n mi_k mi_b mi_block_m wave_tile_m wave_tile_n waves_m waves_n depth_u gsu "
+    "lsu "
+    "stream_k";
+void add_cells(std::vector<Grid::Cell>& row, const GemmSize& size);
+void add_cells(std::vector<Grid::Cell>& row, MacroTile tile,
+               const std::optional<KernelOutline>& kernel);
+
+}  // namespace opgauge

@@ -1,0 +1,21 @@
+opgauge_library(tensile
+  SOURCES
+    call_log.cpp catalog.cpp clusters.cpp entries.cpp file_kind.cpp fork_lists.cpp hardware.cpp
+    kernel.cpp kernel_table.cpp logged_call.cpp logic_file.cpp nodes.cpp planner.cpp platform.cpp
+    prior.cpp problem.cpp ranking.cpp run_folder.cpp settings.cpp settings_text.cpp size_grid.cpp
+    targets.cpp time_model.cpp tuning_file.cpp winners.cpp
+  USES opgauge_intake opgauge_model)
+
+# The prior and the run script are part of the program, so that the engine needs no installation.
+file(READ prior.yaml prior)
+file(READ run.sh run_script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prior.yaml run.sh)
+configure_file(embedded.h.in generated/tensile/embedded.h @ONLY)
+target_include_directories(opgauge_tensile PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+target_sources(opgauge_model PRIVATE ../model/tensile_json.cpp)
+target_sources(opgauge_report PRIVATE
+  ../report/tensile.cpp ../report/tensile_plan.cpp ../report/tensile_results.cpp)
+target_sources(opgauge_app PRIVATE ../app/tensile.cpp)
+target_link_libraries(opgauge_app PUBLIC opgauge_tensile)
+target_sources(opgauge_cli PRIVATE ../cli/tensile.cpp)

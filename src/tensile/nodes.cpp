@@ -1,0 +1,95 @@
+#include "tensile/nodes.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/values.h"
+
+namespace opgauge::tensile {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+template <typename Read>
+auto read_scalar(const YamlNode& node, const Read& read) {
+  const std::string& text = text_of(node);
+  try {
+    return read(text);
+  } catch (const InputError& error) {
+    refuse_node(node, error.what());
+  }
+}
+
+}  // namespace
+
+void refuse_node(const YamlNode& node, std::string_view cause) {
+  throw InputError(
+      fmt::format("line {}: {}{}{}", node.line, node.key, node.key.empty() ? "" : ": ", cause));
+}
+
+const std::string& text_of(const YamlNode& node) {
+  if (node.kind != Kind::kText) refuse_node(node, "expected a single value");
+  return node.text;
+}
+
+int64_t integer_of(const YamlNode& node, int64_t least, int64_t most) {
+  return read_scalar(node, [&](std::string text) {
+    std::erase(text, '_');  // YAML 1.1, which these files are written in, allows 180_000.
+    return read_integer(text, least, most);
+  });
+}
+
+double number_of(const YamlNode& node, double least, double most) {
+  return read_scalar(node, [&](const std::string& text) { return read_number(text, least, most); });
+}
+
+bool flag_of(const YamlNode& node) { return read_scalar(node, read_flag); }
+
+const std::vector<YamlNode>& items_of(const YamlNode& node) {
+  if (node.kind != Kind::kList && node.kind != Kind::kNull) refuse_node(node, "expected a list");
+  return node.children;
+}
+
+const std::vector<YamlNode>& members_of(const YamlNode& node) {
+  if (node.kind != Kind::kMap && node.kind != Kind::kNull) {
+    refuse_node(node, "expected lines of 'name: value'");
+  }
+  return node.children;
+}
+
+std::vector<int> integers_of(const YamlNode& node, size_t count, int most, std::string_view form) {
+  if (node.kind != Kind::kList || node.children.size() != count) {
+    refuse_node(node, fmt::format("expected {} numbers, {}", count, form));
+  }
+  std::vector<int> numbers;
+  numbers.reserve(count);
+  for (const YamlNode& item : node.children) {
+    numbers.push_back(static_cast<int>(integer_of(item, 1, most)));
+  }
+  return numbers;
+}
+
+GemmSize size_of(const YamlNode& node) {
+  if (node.kind != Kind::kList || node.children.size() < 4) {
+    refuse_node(node, "expected a size of 4 numbers, [M, N, batch, K]");
+  }
+  const auto at = [&](size_t i) { return integer_of(node.children[i], 1, kLargestDimension); };
+  return {at(0), at(1), at(2), at(3)};
+}
+
+const YamlNode* find_member(const YamlNode& node, std::string_view key) {
+  if (node.kind != Kind::kMap) return nullptr;
+  for (const YamlNode& member : node.children) {
+    if (member.key == key && member.kind != Kind::kNull) return &member;
+  }
+  return nullptr;
+}
+
+const YamlNode& member_of(const YamlNode& node, std::string_view key) {
+  const YamlNode* member = find_member(node, key);
+  if (member == nullptr) refuse_node(node, fmt::format("{} is missing", key));
+  return *member;
+}
+
+}  // namespace opgauge::tensile

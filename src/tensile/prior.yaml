@@ -1,0 +1,2 @@
+terms:
+  slowdown: -10

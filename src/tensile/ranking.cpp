@@ -1,0 +1,130 @@
+#include "tensile/ranking.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/arithmetic.h"
+
+namespace opgauge::tensile {
+namespace {
+
+bool is_kept(const Candidate& candidate) { return candidate.removed_by.empty(); }
+
+/// Unless that would leave none.
+template <typename Test>
+void remove_where(std::vector<Candidate>& candidates, std::string_view cause, const Test& test) {
+  const auto stays = [&](const Candidate& one) { return is_kept(one) && !test(one); };
+  if (std::ranges::none_of(candidates, stays)) return;
+  for (Candidate& one : candidates) {
+    if (is_kept(one) && test(one)) one.removed_by = cause;
+  }
+}
+
+template <typename Measure>
+double highest(const std::vector<Candidate>& candidates, const Measure& measure) {
+  double most = 0;
+  for (const Candidate& one : candidates) {
+    if (is_kept(one)) most = std::max(most, measure(one));
+  }
+  return most;
+}
+
+/// Waves come in fours, so a winner may overhang one side fourfold; hardly ever more, or both.
+bool is_oversize(MacroTile tile, const GemmSize& size) {
+  const int64_t m = round_up(size.m, 16);
+  const int64_t n = round_up(size.n, 16);
+  return tile.m > 4 * m || tile.n > 4 * n || (tile.m >= 2 * m && tile.n >= 2 * n);
+}
+
+}  // namespace
+
+std::vector<Candidate> Ranker::assess(const GemmSize& size) const {
+  const TimeModel model(catalog_, settings_, size);
+  std::vector<Candidate> candidates;
+  candidates.reserve(catalog_.tiles.size());
+  double fastest = INFINITY;
+  for (const TileShapes& tile : catalog_.tiles) {
+    const Shape& shape = tile.shapes.front();
+    const Estimate estimate = model.fastest(shape);
+    candidates.push_back({&tile, &shape, estimate, model.granularity(shape, estimate)});
+    fastest = std::min(fastest, estimate.cycles);
+  }
+  const TermReader reader(catalog_, size);
+  for (Candidate& one : candidates) {
+    one.terms = reader.terms_of(one.tile->tile, one.estimate, fastest);
+    one.score = prior_.score_of(one.tile->tile, one.terms);
+  }
+  apply_thresholds(size, candidates);
+  return candidates;
+}
+
+void Ranker::apply_thresholds(const GemmSize& size, std::vector<Candidate>& candidates) const {
+  remove_where(candidates, "oversize",
+               [&](const Candidate& one) { return is_oversize(one.tile->tile, size); });
+
+  const auto fill = [](const Candidate& one) { return one.estimate.tiles_per_cu; };
+  const double fullest = highest(candidates, fill);
+  const double least_fill = fullest > 1
+                                ? settings_.least_tiles_per_cu.value_or(0)
+                                : settings_.least_share_of_small_tiles.value_or(0) * fullest;
+  remove_where(candidates, fullest > 1 ? "TILETHRESHOLD" : "TILETHRESHOLDSMALL",
+               [&](const Candidate& one) { return fill(one) < least_fill; });
+
+  const double least_granularity =
+      settings_.least_share_of_granularity.value_or(0) *
+      highest(candidates, [](const Candidate& one) { return one.granularity; });
+  remove_where(candidates, "GRANTHRESHOLD",
+               [&](const Candidate& one) { return one.granularity < least_granularity; });
+}
+
+std::vector<Candidate> Ranker::shortlist(const GemmSize& size,
+                                         std::vector<Candidate>& assessed) const {
+  std::vector<Candidate*> kept;
+  for (Candidate& one : assessed) {
+    if (is_kept(one)) kept.push_back(&one);
+  }
+  const auto cap = static_cast<size_t>(settings_.candidates_per_size);
+  const size_t tiles = std::min(cap, kept.size());
+  std::ranges::partial_sort(kept, kept.begin() + tiles, [](const Candidate* a, const Candidate* b) {
+    return ranks_before(*a, *b);
+  });
+  std::vector<Candidate> list;
+  for (size_t i = 0; i < kept.size(); ++i) {
+    if (i < tiles) list.push_back(*kept[i]);
+    if (i >= tiles) kept[i]->removed_by = "MAX_NUM_MI_PER_SIZE";
+  }
+
+  const TimeModel model(catalog_, settings_, size);
+  for (size_t choice = 1, before = 0; list.size() > before && list.size() < cap; ++choice) {
+    before = list.size();
+    for (size_t i = 0; i < tiles && list.size() < cap; ++i) {
+      Candidate other = list[i];
+      if (choice >= other.tile->shapes.size()) continue;
+      other.shape = &other.tile->shapes[choice];
+      other.estimate = model.fastest(*other.shape);
+      other.granularity = model.granularity(*other.shape, other.estimate);
+      other.score = std::min(other.score, list.back().score);
+      list.push_back(other);
+    }
+  }
+  return list;
+}
+
+void JointScores::add(std::span<const Candidate> assessed, double weight) {
+  sums_.resize(assessed.size());
+  is_kept_.resize(assessed.size());
+  weight_ += weight;
+  for (size_t i = 0; i < assessed.size(); ++i) {
+    sums_[i] += weight * assessed[i].score;
+    if (is_kept(assessed[i])) is_kept_[i] = true;
+  }
+}
+
+void JointScores::apply(std::span<Candidate> assessed) const {
+  for (size_t i = 0; i < assessed.size(); ++i) {
+    assessed[i].score = sums_[i] / weight_;
+    if (is_kept_[i]) assessed[i].removed_by = {};
+  }
+}
+
+}  // namespace opgauge::tensile
