@@ -189,7 +189,12 @@ Catalog catalog_of(const ProblemType& type, const Platform& platform, const Sett
   Catalog catalog{type, platform, settings.stream_k && target.has_stream_k_for(type)};
   if (settings.stream_k && !catalog.stream_k) {
     warnings.push_back(fmt::format("StreamK: {} has none for {}; ordinary kernels are written",
-                                   target.name, type.short_name()));
+                                   target.name, type.name()));
+  }
+  if (is_complex(type.input) && !target.is_rocblas) {
+    warnings.emplace_back(
+        "TensileLite accepts complex types, but its versions up to 2025 fail to build them; "
+        "rocBLAS's Tensile does build them");
   }
   CatalogBuilder builder(catalog, settings);
   for (const TimedInstruction& timed :

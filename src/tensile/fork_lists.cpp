@@ -36,7 +36,8 @@ std::vector<Axis> axes_of(const Catalog& catalog, const GemmSize& size) {
   // A square of tiles shares most between the CUs of one chiplet.
   const int band = std::max(1, static_cast<int>(std::sqrt(gpu.compute_units / gpu.chiplets)));
   const int power_of_two = gpu.chiplets & -gpu.chiplets;
-  const int stream_k_chiplets = gpu.chiplets > 1 ? std::min(gpu.chiplets, 8) : 0;
+  const bool has_chiplets = gpu.chiplets > 1 && gpu.architecture->isa != Isa::kGfx90a;
+  const int stream_k_chiplets = has_chiplets ? std::min(gpu.chiplets, 8) : 0;
 
   std::vector<Axis> axes{
       {"WorkGroupMapping",
@@ -52,9 +53,9 @@ std::vector<Axis> axes_of(const Catalog& catalog, const GemmSize& size) {
       {"StorePriorityOpt", {0}, {1}},
       {"StoreSyncOpt", {0}, {4, 1}}};
   if (catalog.stream_k) {
-    axes.insert(
-        axes.begin() + 1,
-        {"StreamKXCCMapping", {stream_k_chiplets, 0}, gpu.chiplets > 4 ? Values{4} : Values{}});
+    axes.insert(axes.begin() + 1, {"StreamKXCCMapping",
+                                   {stream_k_chiplets, 0},
+                                   stream_k_chiplets > 4 ? Values{4} : Values{}});
   }
   std::erase_if(axes,
                 [&](const Axis& axis) { return !catalog.platform.target->spelling_of(axis.name); });

@@ -57,12 +57,17 @@ class KernelModel {
     return kernel_.lsu > 1 && !can_sum ? Fault::kLocalSplit : Fault::kNone;
   }
 
+  /// rocBLAS's Tensile chooses widths that it then refuses, so its files spell all of them out.
+  bool is_rocblas() const { return platform_.target->is_rocblas; }
+
   void choose_widths() {
     const int widest = kWidestAccessBytes / bytes_;
     for (const int side : {0, 1}) {
+      const int most = is_rocblas() ? (side == 0 ? std::min(widest, 2) : 1) : widest;
       result_.operands[side].vector_width =
-          kernel_.narrows_vectors ? 1 : widest_dividing(kernel_.mi.wave_tile[side], widest);
+          kernel_.narrows_vectors ? 1 : widest_dividing(kernel_.mi.wave_tile[side], most);
     }
+    if (is_rocblas()) return lay_out(inputs_per_thread_);
     const bool reads_wide = type_.is_k_major(0) || type_.is_k_major(1);
     int width = reads_wide ? widest : inputs_per_thread_;
     if (kernel_.narrows_local_reads) width = std::min(width, inputs_per_thread_);
@@ -90,7 +95,7 @@ class KernelModel {
   int load_width(int side) const {
     int most = kWidestAccessBytes / bytes_of(type_.stored[side]);
     if (type_.is_k_major(side)) {
-      most = std::min(most, result_.local_read_width);
+      if (!is_rocblas()) most = std::min(most, result_.local_read_width);
     } else if (side == 1 && instruction_.m > 4) {
       // At the edge of B, a load is shifted by no more than one thread's results.
       most = std::min(most, (bytes_of(type_.compute) > 4 ? 1 : 4) * kWaveThreads / instruction_.m);
@@ -111,7 +116,7 @@ class KernelModel {
       operand.pad = std::max(operand.load_width, is_doubled ? 2 * width : width);
       operand.pad_interval_bytes =
           static_cast<int>(round_up(kernel_.depth_u * bytes_ * operand.vector_width, kBankBytes));
-    } else if (is_16x16) {
+    } else if (is_16x16 && !is_rocblas()) {
       operand.pad_interval_bytes = sides_[side] * bytes_ * width;
       operand.pad =
           (16 * operand.vector_width * bytes_ + operand.pad_interval_bytes) % kBankBytes / bytes_;
@@ -128,18 +133,27 @@ class KernelModel {
   int aligned(int bytes) const { return static_cast<int>(round_up(bytes, 256 / bytes_)); }
   int buffer_bytes() const { return aligned(operand_bytes(0)) + aligned(operand_bytes(1)); }
 
+  /// Two buffers are swapped by flipping one bit of an address.
+  int flipped_offset() const {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(buffer_bytes())));
+  }
+
+  bool packs_buffers() const {
+    return !kernel_.one_lds_buffer && platform_.target->packs_second_buffer &&
+           flipped_offset() + buffer_bytes() > platform_.architecture().lds_bytes;
+  }
+
   int lds_bytes() const {
     const int limit = platform_.architecture().lds_bytes;
     int bytes = buffer_bytes();
     if (!kernel_.one_lds_buffer) {
-      // The buffers are swapped by flipping one bit of an address.
-      int second = static_cast<int>(std::bit_ceil(static_cast<unsigned>(bytes)));
-      if (platform_.target->packs_second_buffer && second + bytes > limit) second = bytes;
+      const int second = packs_buffers() ? bytes : flipped_offset();
+
       bytes = second + aligned(operand_bytes(0)) + operand_bytes(1);
     }
     if (kernel_.lsu == 1) return bytes;
     const int sums = kernel_.lsu * sides_[0] * sides_[1] * bytes_of(type_.compute);
-    return std::max(bytes, platform_.target->is_rocblas ? sums : std::min(sums, limit));
+    return std::max(bytes, is_rocblas() ? sums : std::min(sums, limit));
   }
 
   int accumulators() const {
@@ -153,13 +167,14 @@ class KernelModel {
 
   /// Those that hold an operand on its way from LDS to the instruction.
   int operand_registers(int side) const {
-    const int buffers = kernel_.clusters_local_reads || steps_ == 1 ? steps_ : 2;
+    const bool holds_all = !is_rocblas() && (kernel_.clusters_local_reads || steps_ == 1);
+    const int buffers = holds_all ? steps_ : 2;
     const int wave_tile = kernel_.mi.wave_tile[side];
     const int per_step = wave_tile * inputs_per_thread_ * bytes_ / kRegisterBytes;
     if (bytes_ >= kRegisterBytes || type_.is_k_major(side)) return per_step * buffers;
     // Narrow elements that lie along the tile are read apart, and then packed.
     const int width = result_.operands[side].vector_width;
-    if (width == 1) return per_step * buffers * kRegisterBytes / bytes_;
+    if (width == 1 || is_rocblas()) return per_step * buffers * kRegisterBytes / bytes_;
     const int per_read = static_cast<int>(ceil_div(width * bytes_, kRegisterBytes));
     return per_step + per_read * wave_tile / width * buffers * inputs_per_thread_;
   }
@@ -180,15 +195,24 @@ class KernelModel {
     const int count = loads(0) + loads(1);
     const bool are_scalar =
         !kernel_.stream_k && count <= kMostScalarOffsets && stays_inside(0) && stays_inside(1);
-    return are_scalar ? 2 : count;
+    if (are_scalar) return 2;
+    // Working them out takes as many again, unless the operands' registers can be borrowed.
+    constexpr int kScratch = 8;
+    const bool borrows = count + kScratch <= operand_registers(0) + operand_registers(1);
+    return borrows ? count : 2 * count + kScratch;
+  }
+
+  /// LDS addresses, the thread's index, alignment and scratch.
+  int other_registers() const {
+    if (is_rocblas()) return 16;
+    return 6 + (packs_buffers() ? 4 : 0) + (bytes_ == 1 ? 2 : 0);
   }
 
   int registers() const {
-    constexpr int kAddressesAndScratch = 7;
     const int results =
         kernel_.arch_vgpr ? accumulators() : std::max(0, accumulators() - kVectorRegisters);
     return results + operand_registers(0) + operand_registers(1) + load_registers(0) +
-           load_registers(1) + offset_registers() + kAddressesAndScratch;
+           load_registers(1) + offset_registers() + other_registers();
   }
 
   bool has_registers() const {
@@ -196,6 +220,7 @@ class KernelModel {
     const int waves_per_simd =
         static_cast<int>(ceil_div(kernel_.threads(), kWaveThreads * kSimdsPerCu));
     const int apart = kernel_.arch_vgpr ? 0 : std::min(accumulators(), kVectorRegisters);
+    if (is_rocblas() && accumulators() > kVectorRegisters) return false;
     return result_.registers <= kVectorRegisters &&
            (result_.registers + apart) * waves_per_simd <= 2 * kVectorRegisters;
   }
@@ -203,6 +228,7 @@ class KernelModel {
   Fault layout_fault() const {
     for (const int side : {0, 1}) {
       const OperandLayout& operand = result_.operands[side];
+      if (is_rocblas() && operand.load_width * bytes_ < kRegisterBytes) return Fault::kLoadSplit;
       if (!type_.is_k_major(side)) {
         if (instruction_.m == 4 && operand.load_width > 4) return Fault::kLoadSplit;
       } else if (operand.pad_interval_bytes % (kernel_.depth_u * bytes_of(type_.stored[side]))) {
@@ -263,7 +289,10 @@ Footprint footprint_of(const Kernel& kernel, const ProblemType& type, const Plat
 FittedKernel fitted(const Kernel& kernel, const ProblemType& type, const Platform& platform) {
   const FittedKernel plain{kernel, footprint_of(kernel, type, platform)};
   if (plain.footprint.fault == Fault::kNone || plain.footprint.lds_bytes == 0) return plain;
+  // A small wave tile has too few products to hide unclustered reads behind, and fails to build.
+  const bool can_uncluster = kernel.mi.wave_tile[0] * kernel.mi.wave_tile[1] >= 16;
   for (const Adjustment& adjustment : kAdjustments) {
+    if (adjustment.unclusters && !can_uncluster) continue;
     Kernel adjusted = kernel;
     adjusted.narrows_local_reads = adjustment.narrows_local_reads;
     adjusted.clusters_local_reads = !adjustment.unclusters;

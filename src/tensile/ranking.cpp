@@ -93,6 +93,7 @@ std::vector<Candidate> Ranker::shortlist(const GemmSize& size,
     if (i < tiles) list.push_back(*kept[i]);
     if (i >= tiles) kept[i]->removed_by = "MAX_NUM_MI_PER_SIZE";
   }
+  if (catalog_.tiles.size() >= cap) return list;
 
   const TimeModel model(catalog_, settings_, size);
   for (size_t choice = 1, before = 0; list.size() > before && list.size() < cap; ++choice) {

@@ -32,8 +32,8 @@ class Ranker {
   /// One candidate for each tile, in the catalogue's order. At least one is not removed.
   std::vector<Candidate> assess(const GemmSize& size) const;
 
-  /// The best, as many as the cap allows; it marks the others as removed. Each tile comes once
-  /// before any comes again with other waves or another instruction.
+  /// The best, as many as the cap allows; it marks the others as removed. A tile comes again,
+  /// with other waves or another instruction, only if the settings allow fewer tiles than that.
   std::vector<Candidate> shortlist(const GemmSize& size, std::vector<Candidate>& assessed) const;
 
  private:

@@ -222,7 +222,7 @@ Settings settings_of(const std::string& text, Warnings& warnings) {
 
 /// All that hipBLASLt's general kernels fuse.
 Epilogue full_epilogue(const ProblemType& type) {
-  if (bytes_of(type.compute) > 4) return {};
+  if (type.compute != Type::kS) return {};
   Type bias = stored_as(type.input, 0);
   if (bytes_of(bias) == 1) bias = bytes_of(type.dest) == 2 ? type.dest : type.compute;
   return {.bias = bias,

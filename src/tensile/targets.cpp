@@ -43,7 +43,8 @@ constexpr std::array<Target, 4> kTargets{{
      .parameters = kTensileLiteParameters,
      .types = kTensileLiteTypes,
      .stream_k_types = " S X H B ",
-     .stream_k_needs_four_waves = true},
+     .stream_k_needs_four_waves = true,
+     .stream_k_takes_bias = false},
     {.name = "tensilelite-2025",
      .newest_isa = Isa::kGfx950,
      .parameters = kTensileLiteParameters,
@@ -103,6 +104,7 @@ std::string Target::spelling_of(Type type, const Architecture& architecture) con
 }
 
 bool Target::has_stream_k_for(const ProblemType& type) const {
+  if (type.epilogue.bias && !stream_k_takes_bias) return false;
   return std::ranges::all_of(std::array{type.input, type.stored[0], type.stored[1], type.dest},
                              [&](Type one) { return lists(stream_k_types, one); });
 }
@@ -123,6 +125,9 @@ std::string Target::objection_to(const ProblemType& type, const Architecture& ar
     }
   }
   if (is_rocblas && type.epilogue != Epilogue()) return fmt::format("{} has no epilogues", name);
+  if (type.epilogue.bias && type.compute == Type::kI) {
+    return fmt::format("{} has no bias with ComputeDataType I", name);
+  }
   return "";
 }
 

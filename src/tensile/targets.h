@@ -20,6 +20,7 @@ struct Target {
   bool is_rocblas = false;
   bool has_ductile = false;
   bool stream_k_needs_four_waves = false;
+  bool stream_k_takes_bias = true;
   bool marks_fnuz = false;           ///< It calls gfx942's F8 "F8N".
   bool packs_second_buffer = false;  ///< In LDS, if it would not fit at a power of two.
 

@@ -158,7 +158,7 @@ class TuningWriter {
     add("    ForkParameters:\n");
     list("PrefetchGlobalRead", 2);
     list("PrefetchLocalRead", 1);
-    list("ClusterLocalRead", 1);
+    list("ClusterLocalRead", target_.is_rocblas ? 0 : 1);
     list("ScheduleIterAlg", 3);
     list("SourceSwap", true);
     if (catalog_.stream_k) {
@@ -216,13 +216,13 @@ class TuningWriter {
       const auto of_operand = [&](std::string_view stem, int value) {
         member(fmt::format("{}{}", stem, "AB"[side]), value);
       };
-      if (kernel.narrows_vectors) {
+      if (kernel.narrows_vectors || target_.is_rocblas) {
         of_operand("VectorWidth", operand.vector_width);
         of_operand("GlobalReadVectorWidth", operand.load_width);
       }
-      if (!kernel.is_padded) {
-        of_operand("LdsPad", 0);
-        of_operand("LdsBlockSizePerPad", 0);
+      if (!kernel.is_padded || target_.is_rocblas) {
+        of_operand("LdsPad", operand.pad);
+        of_operand("LdsBlockSizePerPad", operand.pad_interval_bytes);
       }
     }
   }
