@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 // A grid has 300,000 candidates. As a tree they would take longer than their ranking, and a line
@@ -56,9 +57,11 @@ std::string members(std::initializer_list<Member> list, std::string_view separat
 
 std::string object(std::initializer_list<Member> list) { return "{" + members(list, ", ") + "}"; }
 
-std::string document(std::initializer_list<Member> list) {
-  return "{\n  " + members(list, ",\n  ") + "\n}\n";
+std::string open_document(std::initializer_list<Member> list) {
+  return "{\n  " + members(list, ",\n  ");
 }
+
+std::string document(std::initializer_list<Member> list) { return open_document(list) + "\n}\n"; }
 
 /// A line for each item.
 template <typename Item, typename Convert>
@@ -162,7 +165,7 @@ std::string to_json(const TuningPlan& plan) {
          {"removed", plan.is_explained ? column(size.removed_tiles, 3, removal_json) : "null"}});
   };
   const TuningPlan::Totals& totals = plan.totals;
-  return document(
+  std::string json = open_document(
       {{"schema", json_string("opgauge.tensile/1")},
        {"architecture", json_string(plan.architecture)},
        {"compute_units", numeral(plan.compute_units)},
@@ -179,7 +182,16 @@ std::string to_json(const TuningPlan& plan) {
        {"problem_types", column(plan.problem_types, 2, type_json)},
        {"configs", column(plan.configs, 2, config_json)},
        {"term_names", plan.is_explained ? column(plan.term_names, 2, json_string) : "null"},
-       {"sizes", column(plan.sizes, 2, size_json)}});
+       {"sizes", "["}});
+  std::vector<std::string> sizes(plan.sizes.size());
+  parallel_for(std::ssize(sizes), [&](int64_t i) { sizes[i] = size_json(plan.sizes[i]); });
+  size_t length = json.size();
+  for (const std::string& size : sizes) length += size.size() + 16;
+  json.reserve(length);
+  for (const std::string& size : sizes)
+    json.append(json.ends_with('[') ? "\n    " : ",\n    ").append(size);
+  json += "]\n}\n";
+  return json;
 }
 
 std::string to_json(const TuningResults& results) {

@@ -5,6 +5,9 @@ opgauge_library(tensile
     prior.cpp problem.cpp ranking.cpp run_folder.cpp settings.cpp settings_text.cpp size_grid.cpp
     targets.cpp time_model.cpp tuning_file.cpp winners.cpp
   USES opgauge_intake opgauge_model)
+# A grid models ten million tiles.
+set_source_files_properties(prior.cpp ranking.cpp time_model.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 # The prior and the run script are part of the program, so that the engine needs no installation.
 file(READ prior.yaml prior)

@@ -31,6 +31,7 @@ class GrowingSearch {
   }
 
   int64_t largest_member() const { return largest_member_; }
+  const Search& search() const { return search_; }
 
   void add(const Search& other) {
     largest_member_ = std::max(largest_member_, other.kernels());
@@ -81,8 +82,10 @@ bool takes(const GrowingSearch& file, const Search& single, const Settings& sett
   if (settings.seeks_one_kernel) return true;
   if (settings.clustering == kOneEach) return false;
   const int64_t kernels = file.kernels_with(single);
-  const int64_t most = kMostGrowth * std::max(file.largest_member(), single.kernels());
-  return kernels <= settings.kernel_cap() && (settings.clustering != kByTile || kernels <= most);
+  if (kernels > settings.kernel_cap()) return false;
+  return settings.clustering == kAllTogether ||
+         (first_tile(single) == first_tile(file.search()) &&
+          kernels <= kMostGrowth * std::max(file.largest_member(), single.kernels()));
 }
 
 /// The lists give way first, then each candidate's other kernels, and last the candidates.

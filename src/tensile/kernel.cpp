@@ -24,7 +24,7 @@ class KernelModel {
         sides_{kernel.mi.tile().m, kernel.mi.tile().n},
         bytes_(bytes_of(type.input)),
         inputs_per_thread_(instruction_.m * instruction_.k * instruction_.blocks / kWaveThreads),
-        steps_(kernel.depth_u / kernel.lsu / instruction_.k) {}
+        steps_(kernel.steps()) {}
 
   Footprint footprint() {
     result_.fault = shape_fault();
@@ -167,8 +167,9 @@ class KernelModel {
 
   /// Those that hold an operand on its way from LDS to the instruction.
   int operand_registers(int side) const {
-    const bool holds_all = !is_rocblas() && (kernel_.clusters_local_reads || steps_ == 1);
-    const int buffers = holds_all ? steps_ : 2;
+    const bool holds_all =
+        is_rocblas() ? kernel_.one_lds_buffer : kernel_.clusters_local_reads || steps_ == 1;
+    const int buffers = holds_all ? std::max(steps_, is_rocblas() ? 2 : 1) : 2;
     const int wave_tile = kernel_.mi.wave_tile[side];
     const int per_step = wave_tile * inputs_per_thread_ * bytes_ / kRegisterBytes;
     if (bytes_ >= kRegisterBytes || type_.is_k_major(side)) return per_step * buffers;
@@ -225,6 +226,13 @@ class KernelModel {
            (result_.registers + apart) * waves_per_simd <= 2 * kVectorRegisters;
   }
 
+  /// TensileLite emulates X on gfx950 in few kernels only.
+  bool is_beyond_emulation() const {
+    return type_.input == Type::kX && platform_.architecture().isa == Isa::kGfx950 &&
+           (kernel_.depth_u != 16 || result_.operands[0].vector_width > 1 ||
+            result_.operands[1].vector_width > 1);
+  }
+
   Fault layout_fault() const {
     for (const int side : {0, 1}) {
       const OperandLayout& operand = result_.operands[side];
@@ -235,6 +243,7 @@ class KernelModel {
         return Fault::kPadding;
       }
     }
+    if (is_beyond_emulation()) return Fault::kEmulation;
     if (result_.lds_bytes > platform_.architecture().lds_bytes) return Fault::kLds;
     const int reads_joined = result_.local_read_width / inputs_per_thread_;
     if (result_.local_read_width * bytes_ > kWidestAccessBytes) return Fault::kLocalRead;
@@ -251,7 +260,7 @@ class KernelModel {
   std::array<int, 2> sides_;
   int bytes_;
   int inputs_per_thread_;
-  int steps_;  ///< Instructions along K in one pass of the loop.
+  int steps_;
   Footprint result_;
 };
 
@@ -278,7 +287,7 @@ constexpr std::array<Adjustment, 7> kAdjustments{{
 std::string_view name_of(Fault fault) {
   constexpr std::array kNames{"",           "instruction", "stream_k",   "depth_too_small",
                               "load_split", "local_split", "local_read", "padding",
-                              "lds",        "registers"};
+                              "emulation",  "lds",         "registers"};
   return kNames[static_cast<size_t>(fault)];
 }
 

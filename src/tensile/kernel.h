@@ -28,6 +28,9 @@ struct Kernel {
   bool is_padded = true;
 
   int threads() const { return kWaveThreads * mi.wave_count() * lsu; }
+
+  /// Instructions along K in one pass of the loop.
+  int steps() const { return depth_u / lsu / mi.instruction.k; }
 };
 
 enum class Fault : uint8_t {
@@ -39,6 +42,7 @@ enum class Fault : uint8_t {
   kLocalSplit,
   kLocalRead,
   kPadding,
+  kEmulation,
   kLds,
   kRegisters,
 };

@@ -21,14 +21,14 @@ namespace {
 constexpr size_t kMostTypes = 256;
 
 TuningPlan::Candidate described(const Candidate& candidate, const std::vector<Entry>& entries,
-                                const Architecture& architecture) {
+                                const TimeModel& model, const Architecture& architecture) {
   const Footprint& footprint = entries[0].fitted->footprint;
   return {.kernel = entries[0].outline(),
           .kernels = static_cast<int>(entries.size()),
           .lds_bytes = footprint.lds_bytes,
           .registers = footprint.registers,
           .tiles_per_cu = candidate.estimate.tiles_per_cu,
-          .granularity = candidate.granularity,
+          .granularity = model.granularity(*candidate.shape, candidate.estimate),
           .modelled_us = candidate.estimate.cycles / architecture.clock_ghz / 1000,
           .score = candidate.score};
 }
@@ -40,7 +40,8 @@ std::vector<TuningPlan::Removal> removals_of(std::vector<Candidate> assessed) {
     if (one.removed_by.empty()) continue;
     const auto known = std::ranges::find(removals, one.removed_by, &TuningPlan::Removal::cause);
     if (known == removals.end()) {
-      removals.push_back({std::string(one.removed_by), 1, one.tile->tile});
+      removals.push_back({std::string(one.removed_by), 1});
+      if (std::isfinite(one.score)) removals.back().best = one.tile->tile;
     } else {
       ++known->count;
     }
@@ -176,9 +177,11 @@ std::vector<Search> Planner::rank(const std::vector<size_t>& members, size_t typ
     size.calls = problem.calls;
     size.problem_type = plan_.problem_types.size() - 1;
     size.memory_bytes = device_memory_bytes(search.members, problems_, *catalog.platform.target);
+    const TimeModel model(catalog, settings_, problem.size);
     for (const Candidate& candidate : shortlist) {
       const std::vector<Entry> entries = entries_of(candidate, problem.size, catalog, settings_);
-      size.candidates.push_back(described(candidate, entries, catalog.platform.architecture()));
+      size.candidates.push_back(
+          described(candidate, entries, model, catalog.platform.architecture()));
       if (options_.explains) {
         size.candidates.back().terms.assign(candidate.terms.begin(), candidate.terms.end());
       }

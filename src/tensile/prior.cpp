@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/arithmetic.h"
 #include "base/document.h"
@@ -26,7 +27,6 @@ float padding_of(int64_t extent, int side) {
   return ratio > 1 ? std::sqrt(std::log(ratio)) : 0;
 }
 
-/// 0 for a power of two, which vector loads and stores suit best.
 float oddness_of(int side) {
   const int odd_part = side / (side & -side);
   return std::log(static_cast<float>(odd_part));
@@ -68,6 +68,12 @@ Prior prior_of(const std::string& text) {
 
 }  // namespace
 
+TileTraits::TileTraits(MacroTile tile)
+    : sides(tile),
+      oddness{oddness_of(tile.m), oddness_of(tile.n)},
+      length{std::log2(static_cast<float>(tile.m) / 128),
+             std::log2(static_cast<float>(tile.n) / 128)} {}
+
 TermReader::TermReader(const Catalog& catalog, const GemmSize& size)
     : size_(size),
       is_k_major_{catalog.type.is_k_major(0), catalog.type.is_k_major(1)},
@@ -80,17 +86,15 @@ TermReader::TermReader(const Catalog& catalog, const GemmSize& size)
       depth_(log2_within(static_cast<double>(size.k) / 1024, -5, 4) / 4),
       bytes_(log2_within(bytes_of(catalog.type.input) / 2.0, -1, 1)) {}
 
-Terms TermReader::terms_of(MacroTile tile, const Estimate& estimate, double fastest) const {
+Terms TermReader::terms_of(const TileTraits& tile, const Estimate& estimate, double fastest) const {
   const float slowdown = std::log(static_cast<float>(estimate.cycles / fastest));
-  const float odd_m = oddness_of(tile.m);
-  const float odd_n = oddness_of(tile.n);
-  const float along_m = std::log2(static_cast<float>(tile.m) / 128);
-  const float along_n = std::log2(static_cast<float>(tile.n) / 128);
+  const auto [odd_m, odd_n] = tile.oddness;
+  const auto [along_m, along_n] = tile.length;
   const float area = along_m + along_n;
   return {slowdown,
           std::sqrt(slowdown) * largeness_,
-          padding_of(size_.m, tile.m),
-          padding_of(size_.n, tile.n),
+          padding_of(size_.m, tile.sides.m),
+          padding_of(size_.n, tile.sides.n),
           std::log(static_cast<float>(std::ceil(estimate.tiles_per_cu) / estimate.tiles_per_cu)),
           estimate.splits > 1 ? 1.0F : 0.0F,
           odd_m,
@@ -104,11 +108,13 @@ Terms TermReader::terms_of(MacroTile tile, const Estimate& estimate, double fast
           is_k_major_[0] ? 0 : along_m - along_n};
 }
 
-double Prior::score_of(MacroTile tile, const Terms& terms) const {
+double Prior::weight_of(MacroTile tile) const {
   const auto known = tile_weights.find(tile);
-  double score = known == tile_weights.end() ? other_tile_weight : known->second;
-  for (size_t i = 0; i < terms.size(); ++i) score += term_weights[i] * terms[i];
-  return score;
+  return known == tile_weights.end() ? other_tile_weight : known->second;
+}
+
+double Prior::weight_of(const Terms& terms) const {
+  return std::inner_product(terms.begin(), terms.end(), term_weights.begin(), 0.0);
 }
 
 Prior read_prior(const std::string& path) {

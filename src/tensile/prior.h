@@ -16,13 +16,22 @@ inline constexpr auto kTermNames = std::to_array<std::string_view>(
 
 using Terms = std::array<float, kTermNames.size()>;
 
+/// What is the same for every size. Pairs are along M, then N.
+struct TileTraits {
+  explicit TileTraits(MacroTile tile);
+
+  MacroTile sides;
+  std::array<float, 2> oddness;  ///< 0 for a power of two, which vector accesses suit best.
+  std::array<float, 2> length;   ///< 0 for 128, and 1 more for each doubling.
+};
+
 /// What the prior looks at: the modelled time, and what the model leaves out.
 class TermReader {
  public:
   TermReader(const Catalog& catalog, const GemmSize& size);
 
   /// `fastest` is the least time of any tile, in cycles.
-  Terms terms_of(MacroTile tile, const Estimate& estimate, double fastest) const;
+  Terms terms_of(const TileTraits& tile, const Estimate& estimate, double fastest) const;
 
  private:
   GemmSize size_;
@@ -38,7 +47,8 @@ struct Prior {
   std::map<MacroTile, double> tile_weights;
   double other_tile_weight = 0;
 
-  double score_of(MacroTile tile, const Terms& terms) const;
+  double weight_of(MacroTile tile) const;
+  double weight_of(const Terms& terms) const;
 };
 
 /// A file of scripts/fit_tensile_prior.py, or the built-in one if `path` is empty. Throws

@@ -38,30 +38,43 @@ bool is_oversize(MacroTile tile, const GemmSize& size) {
 
 }  // namespace
 
-std::vector<Candidate> Ranker::assess(const GemmSize& size) const {
-  const TimeModel model(catalog_, settings_, size);
-  std::vector<Candidate> candidates;
-  candidates.reserve(catalog_.tiles.size());
-  double fastest = INFINITY;
-  for (const TileShapes& tile : catalog_.tiles) {
-    const Shape& shape = tile.shapes.front();
-    const Estimate estimate = model.fastest(shape);
-    candidates.push_back({&tile, &shape, estimate, model.granularity(shape, estimate)});
-    fastest = std::min(fastest, estimate.cycles);
+Ranker::Ranker(const Catalog& catalog, const Settings& settings, const Prior& prior)
+    : catalog_(catalog), settings_(settings), prior_(prior) {
+  for (const TileShapes& one : catalog.tiles) {
+    tiles_.emplace_back(TileTraits(one.tile), prior.weight_of(one.tile));
   }
-  const TermReader reader(catalog_, size);
-  for (Candidate& one : candidates) {
-    one.terms = reader.terms_of(one.tile->tile, one.estimate, fastest);
-    one.score = prior_.score_of(one.tile->tile, one.terms);
-  }
-  apply_thresholds(size, candidates);
-  return candidates;
 }
 
-void Ranker::apply_thresholds(const GemmSize& size, std::vector<Candidate>& candidates) const {
+std::vector<Candidate> Ranker::assess(const GemmSize& size) const {
+  std::vector<Candidate> candidates;
+  candidates.reserve(catalog_.tiles.size());
+  for (const TileShapes& tile : catalog_.tiles) candidates.push_back({&tile, tile.shapes.data()});
   remove_where(candidates, "oversize",
                [&](const Candidate& one) { return is_oversize(one.tile->tile, size); });
 
+  // A kernel for all sizes needs a score even where it is oversize.
+  const auto is_scored = [&](const Candidate& one) {
+    return is_kept(one) || settings_.seeks_one_kernel;
+  };
+  const TimeModel model(catalog_, settings_, size);
+  double fastest = INFINITY;
+  for (Candidate& one : candidates) {
+    if (!is_scored(one)) continue;
+    one.estimate = model.fastest(*one.shape);
+    fastest = std::min(fastest, one.estimate.cycles);
+  }
+  const TermReader reader(catalog_, size);
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    Candidate& one = candidates[i];
+    if (!is_scored(one)) continue;
+    one.terms = reader.terms_of(tiles_[i].first, one.estimate, fastest);
+    one.score = tiles_[i].second + prior_.weight_of(one.terms);
+  }
+  apply_thresholds(model, candidates);
+  return candidates;
+}
+
+void Ranker::apply_thresholds(const TimeModel& model, std::vector<Candidate>& candidates) const {
   const auto fill = [](const Candidate& one) { return one.estimate.tiles_per_cu; };
   const double fullest = highest(candidates, fill);
   const double least_fill = fullest > 1
@@ -70,11 +83,14 @@ void Ranker::apply_thresholds(const GemmSize& size, std::vector<Candidate>& cand
   remove_where(candidates, fullest > 1 ? "TILETHRESHOLD" : "TILETHRESHOLDSMALL",
                [&](const Candidate& one) { return fill(one) < least_fill; });
 
+  if (!settings_.least_share_of_granularity) return;
+  const auto granularity = [&](const Candidate& one) {
+    return model.granularity(*one.shape, one.estimate);
+  };
   const double least_granularity =
-      settings_.least_share_of_granularity.value_or(0) *
-      highest(candidates, [](const Candidate& one) { return one.granularity; });
+      *settings_.least_share_of_granularity * highest(candidates, granularity);
   remove_where(candidates, "GRANTHRESHOLD",
-               [&](const Candidate& one) { return one.granularity < least_granularity; });
+               [&](const Candidate& one) { return granularity(one) < least_granularity; });
 }
 
 std::vector<Candidate> Ranker::shortlist(const GemmSize& size,
@@ -103,7 +119,7 @@ std::vector<Candidate> Ranker::shortlist(const GemmSize& size,
       if (choice >= other.tile->shapes.size()) continue;
       other.shape = &other.tile->shapes[choice];
       other.estimate = model.fastest(*other.shape);
-      other.granularity = model.granularity(*other.shape, other.estimate);
+
       other.score = std::min(other.score, list.back().score);
       list.push_back(other);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -12,8 +13,7 @@ struct Candidate {
   const TileShapes* tile;
   const Shape* shape;
   Estimate estimate;
-  double granularity = 0;
-  double score = 0;
+  double score = -INFINITY;  ///< So it stays if the tile is oversize.
   Terms terms{};
   std::string_view removed_by;  ///< Empty if nothing did.
 };
@@ -26,8 +26,7 @@ inline bool ranks_before(const Candidate& a, const Candidate& b) {
 /// Ranks the tiles of one problem type for any size.
 class Ranker {
  public:
-  Ranker(const Catalog& catalog, const Settings& settings, const Prior& prior)
-      : catalog_(catalog), settings_(settings), prior_(prior) {}
+  Ranker(const Catalog& catalog, const Settings& settings, const Prior& prior);
 
   /// One candidate for each tile, in the catalogue's order. At least one is not removed.
   std::vector<Candidate> assess(const GemmSize& size) const;
@@ -37,11 +36,12 @@ class Ranker {
   std::vector<Candidate> shortlist(const GemmSize& size, std::vector<Candidate>& assessed) const;
 
  private:
-  void apply_thresholds(const GemmSize& size, std::vector<Candidate>& candidates) const;
+  void apply_thresholds(const TimeModel& model, std::vector<Candidate>& candidates) const;
 
   const Catalog& catalog_;
   const Settings& settings_;
   const Prior& prior_;
+  std::vector<std::pair<TileTraits, double>> tiles_;  ///< With their weights.
 };
 
 /// Scores tiles for one kernel that serves all sizes.

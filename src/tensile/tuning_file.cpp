@@ -85,7 +85,7 @@ class TuningWriter {
     add("  DataInitTypeA: {0}\n  DataInitTypeB: {1}\n  DataInitTypeC: {0}\n  DataInitTypeD: {0}\n",
         fill(12), fill(13));
     add("  DataInitTypeAlpha: 1\n  DataInitTypeBeta: {:d}\n", type_.epilogue != Epilogue());
-    add("  CSVExportWinner: true\n  CSVMergeSameProblemID: true\n  Device: 0\n");
+    add("  CSVExportWinner: true\n  CSVMergeSameProblemID: true\n");
     for (const auto& [parameter, value] : {std::pair("RotatingBufferSize", kRotatingMebibytes),
                                            std::pair("MaxWorkspaceSize", kWorkspaceBytes)}) {
       if (target_.spelling_of(parameter)) add("  {}: {}\n", name(parameter), value);
@@ -206,6 +206,10 @@ class TuningWriter {
     }
     const int row_bytes = kernel.depth_u * bytes_of(type_.input);
     if (row_bytes > kUsualStride) member("StaggerUStride", row_bytes);
+    // With one buffer, all of a pass is read before the next is written. TensileLite clusters.
+    if (target_.is_rocblas && kernel.one_lds_buffer && kernel.steps() > 1) {
+      member("PrefetchLocalRead", kernel.steps() + 1);
+    }
     if (kernel.arch_vgpr) member("MIArchVgpr", true);
     if (!kernel.clusters_local_reads) member("ClusterLocalRead", 0);
     if (kernel.narrows_local_reads) {
