@@ -24,8 +24,8 @@ from fit_tensile_prior import fit_prior, gather_choices
 from tensile_winners import (
     Row,
     Tile,
-    by_settings,
-    propose,
+    candidates_of,
+    is_expressible,
     read_table,
     read_winners,
     run_tensile,
@@ -37,17 +37,6 @@ FOLDS = 5
 PLACES = (1, 6, 16)
 
 Ranked = list[tuple[Row, list[Tile]]]
-
-
-def candidates_of(
-    winners: Sequence[Row], *options: object, **settings: object
-) -> list[tuple[Row, list[Json]]]:
-    found = []
-    for group in by_settings(winners):
-        sizes = json.loads(propose(group, "--format=json", *options, **settings))["sizes"]
-        by_size = {tuple(one["size"]): one["candidates"] for one in sizes}
-        found += [(row, by_size[size_of(row)]) for row in group]
-    return found
 
 
 def rank(winners: Sequence[Row], *options: object, **settings: object) -> Ranked:
@@ -160,7 +149,7 @@ def validity(data: Path, scratch: Path) -> None:
         pairs = verdicts_of(data / f"winners_{name}.csv")
         print_count(
             f"{name}: winners accepted",
-            [v["writable"] for r, v in pairs if r["custom_kernel"] != "1" and not r["direct_to_vgpr"]],
+            [v["writable"] for r, v in pairs if is_expressible(r)],
         )
 
 

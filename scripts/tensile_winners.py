@@ -8,6 +8,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("OPGAUGE_PROGRAM", ROOT / "build" / "opgauge"))
@@ -51,6 +52,17 @@ def tile_of(row: Row) -> Tile:
     return int(row["MT0"]), int(row["MT1"])
 
 
+def is_expressible(row: Row) -> bool:
+    """Not written by hand, and with both operands in LDS, in the instruction's own type."""
+    if row["custom_kernel"] == "1" or row["direct_to_vgpr"]:
+        return False
+    converts = row["type_mfma"] == "H" and "F8" in (row["type_a"], row["type_b"])
+    if not (converts and row["lds_bytes"]):
+        return True
+    buffers = 2 - int(row["one_lds_buffer"])
+    return int(row["lds_bytes"]) >= 2 * buffers * sum(tile_of(row)) * int(row["DepthU"])
+
+
 def by_settings(winners: Iterable[Row]) -> list[list[Row]]:
     groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in winners:
@@ -75,3 +87,14 @@ def propose(group: Sequence[Row], *options: object, **more_settings: object) -> 
             json.dumps({**settings, "Sizes": [size_of(row) for row in group], **more_settings})
         )
         return run_tensile(file, *options)
+
+
+def candidates_of(
+    winners: Sequence[Row], *options: object, **settings: object
+) -> list[tuple[Row, list[dict[str, Any]]]]:
+    found = []
+    for group in by_settings(winners):
+        sizes = json.loads(propose(group, "--format=json", *options, **settings))["sizes"]
+        by_size = {tuple(one["size"]): one["candidates"] for one in sizes}
+        found += [(row, by_size[size_of(row)]) for row in group]
+    return found

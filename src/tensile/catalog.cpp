@@ -137,20 +137,26 @@ class CatalogBuilder {
   Fault add_depths(Shape& shape, int lsu) const {
     constexpr int kLongestRowBytes = 2048;  // The largest StaggerUStride.
     const int deepest = std::min(1024, kLongestRowBytes / bytes_of(catalog_.type.input));
+    // rocBLAS's Tensile accepts one buffer, and then cannot schedule a third of such kernels.
+    const bool has_one_buffer = !catalog_.platform.target->is_rocblas;
     const size_t before = shape.kernels.size();
     Fault worst = Fault::kDepthTooSmall;
     for (int depth = shape.mi.instruction.k * lsu; depth <= deepest; depth *= 2) {
       if (settings_.only_depth_u.value_or(depth) != depth) continue;
-      Kernel kernel{.mi = shape.mi, .depth_u = depth, .lsu = lsu, .stream_k = catalog_.stream_k};
+      Kernel kernel{.mi = shape.mi,
+                    .depth_u = depth,
+                    .lsu = lsu,
+                    .stream_k = catalog_.stream_k,
+                    .one_lds_buffer = has_one_buffer};
       const Fault fault = add_if_fit(shape, kernel);
       if (fault == Fault::kStreamK) return fault;
       worst = std::max(worst, fault);
       if (fault >= Fault::kLds) break;
       if (fault != Fault::kNone) continue;
-      kernel.one_lds_buffer = false;
+      kernel.arch_vgpr = true;
       add_if_fit(shape, kernel);
-      kernel.one_lds_buffer = kernel.arch_vgpr = true;
-      add_if_fit(shape, kernel);
+      kernel.one_lds_buffer = kernel.arch_vgpr = false;
+      if (has_one_buffer) add_if_fit(shape, kernel);
     }
     if (shape.kernels.size() > before) shape.lsus.push_back(lsu);
     return worst;

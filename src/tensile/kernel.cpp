@@ -167,9 +167,8 @@ class KernelModel {
 
   /// Those that hold an operand on its way from LDS to the instruction.
   int operand_registers(int side) const {
-    const bool holds_all =
-        is_rocblas() ? kernel_.one_lds_buffer : kernel_.clusters_local_reads || steps_ == 1;
-    const int buffers = holds_all ? std::max(steps_, is_rocblas() ? 2 : 1) : 2;
+    const bool holds_all = !is_rocblas() && (kernel_.clusters_local_reads || steps_ == 1);
+    const int buffers = holds_all ? steps_ : 2;
     const int wave_tile = kernel_.mi.wave_tile[side];
     const int per_step = wave_tile * inputs_per_thread_ * bytes_ / kRegisterBytes;
     if (bytes_ >= kRegisterBytes || type_.is_k_major(side)) return per_step * buffers;

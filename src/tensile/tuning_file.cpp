@@ -206,10 +206,6 @@ class TuningWriter {
     }
     const int row_bytes = kernel.depth_u * bytes_of(type_.input);
     if (row_bytes > kUsualStride) member("StaggerUStride", row_bytes);
-    // With one buffer, all of a pass is read before the next is written. TensileLite clusters.
-    if (target_.is_rocblas && kernel.one_lds_buffer && kernel.steps() > 1) {
-      member("PrefetchLocalRead", kernel.steps() + 1);
-    }
     if (kernel.arch_vgpr) member("MIArchVgpr", true);
     if (!kernel.clusters_local_reads) member("ClusterLocalRead", 0);
     if (kernel.narrows_local_reads) {
