@@ -31,7 +31,7 @@ TensileSection summary_section(const TuningPlan& plan) {
                                  count_text(std::ssize(plan.configs), "file"), plan.target),
           .note = fmt::format(
               "{} {}, {} fewer than the unpruned list's {}, and needs up to {} of device memory.",
-              plan.is_genetic ? "The genetic search samples" : "The run makes",
+              plan.is_genetic ? "The genetic search picks from" : "The run makes",
               large_count(totals.timings, "timing"), share_text(std::min(totals.saving(), 0.999)),
               large_count(totals.unpruned_timings, ""), format_bytes(totals.memory_bytes))};
 }

@@ -71,8 +71,8 @@ TensileSection comparison_section(const TuningResults::Comparison& comparison) {
                                                               : ratio < 0.99 ? Style::kBad
                                                                              : Style::kPlain}});
   }
-  return {fmt::format("The files share {}, and {} of them keep their tile. {} only in the first, "
-                      "{} only in the second.",
+  return {fmt::format("The files share {}, with the same tile for {}. Only the first has {} more, "
+                      "and only the second {}.",
                       count_text(std::ssize(comparison.shared), "size"), comparison.same_tile,
                       comparison.only_before, comparison.only_after),
           grid,

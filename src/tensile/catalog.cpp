@@ -63,7 +63,7 @@ auto preference(const Shape& shape) {
   const int waves = mi.wave_count();
   return std::tuple(-shape.multiply_adds_per_cycle, mi.instruction.blocks,
                     waves > kSimdsPerCu ? waves : kSimdsPerCu - waves, mi.instruction.m,
-                    mi.wave_tile[0] + mi.wave_tile[1], -mi.waves[0]);
+                    mi.wave_tile[0] + mi.wave_tile[1], -mi.waves[0], mi);
 }
 
 class CatalogBuilder {
@@ -86,7 +86,7 @@ class CatalogBuilder {
 
   void finish() {
     for (auto& [tile, shapes] : tiles_) {
-      std::ranges::stable_sort(shapes, {}, preference);
+      std::ranges::sort(shapes, {}, preference);
       catalog_.tiles.push_back({tile, std::move(shapes)});
     }
   }

@@ -70,11 +70,11 @@ MacroTile first_tile(const Search& search) { return search.entries[0].fitted->ke
 
 /// Neighbours in this order have most kernels in common.
 void sort_by_likeness(std::vector<Search>& singles, std::span<const Problem> problems) {
-  std::ranges::stable_sort(singles, {}, [&](const Search& single) {
+  std::ranges::sort(singles, {}, [&](const Search& single) {
     const GemmSize& size = problems[single.members[0]].size;
     const Entry& first = single.entries[0];
     return std::tuple(first_tile(single), first.gsu, first.fitted->kernel.depth_u, size.m * size.n,
-                      size.m, size.k);
+                      size);
   });
 }
 
@@ -92,8 +92,9 @@ bool takes(const GrowingSearch& file, const Search& single, const Settings& sett
 void cut_to(int64_t cap, Search& search) {
   search.lists.narrow(cap / std::ssize(search.entries));
   if (std::ssize(search.entries) <= cap) return;
-  std::ranges::stable_sort(search.entries, {}, [](const Entry& entry) {
-    return std::pair(entry.precedence, -entry.odds);
+  std::ranges::sort(search.entries, {}, [](const Entry& entry) {
+    return std::tuple(entry.precedence, -entry.odds, entry.fitted->kernel.mi, entry.fitted,
+                      entry.gsu);
   });
   search.entries.resize(cap);
 }

@@ -56,6 +56,7 @@ std::vector<Entry> entries_of(const Candidate& candidate, const GemmSize& size,
   const double depth =
       std::min(usual_depth(catalog.type, candidate.tile->tile, k), static_cast<double>(k));
   std::vector<std::pair<double, const FittedKernel*>> kernels;
+  kernels.reserve(candidate.shape->kernels.size());
   for (const FittedKernel& one : candidate.shape->kernels) {
     kernels.emplace_back(unlikeliness(one.kernel, depth, candidate.estimate.lsu), &one);
   }

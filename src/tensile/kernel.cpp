@@ -204,7 +204,7 @@ class KernelModel {
 
   /// LDS addresses, the thread's index, alignment and scratch.
   int other_registers() const {
-    if (is_rocblas()) return 16;
+    if (is_rocblas()) return is_complex(type_.input) ? 64 : 16;
     return 6 + (packs_buffers() ? 4 : 0) + (bytes_ == 1 ? 2 : 0);
   }
 
@@ -252,7 +252,7 @@ class KernelModel {
     return has_registers() ? Fault::kNone : Fault::kRegisters;
   }
 
-  const Kernel& kernel_;
+  Kernel kernel_;
   const ProblemType& type_;
   const Platform& platform_;
   Instruction instruction_;

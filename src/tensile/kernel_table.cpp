@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/values.h"
 #include "tensile/entries.h"
+#include "tensile/nodes.h"
 
 namespace opgauge::tensile {
 namespace {
@@ -35,14 +36,14 @@ class RowReader {
 
   int count(const char* column, int least, int most, const std::string& otherwise = "") const {
     return value(column, otherwise, [&](const std::string& text) {
-      return static_cast<int>(read_integer(text, least, most));
+      return static_cast<int>(read_whole_number(text, least, most));
     });
   }
 
   ProblemType type() const {
     const auto same = [](const std::string& text) { return text; };
-    const std::string plain = value("type", "-", same);
-    const Type input = value(plain == "-" ? "type_mfma" : "type", "", type_named);
+    const bool has_conversions = value("type_mfma", "-", same) != "-";
+    const Type input = value(has_conversions ? "type_mfma" : "type", "", type_named);
     ProblemType type = problem_type_of(input, {}, {});
     const auto transpose = [&](const std::string& text) { return read_transpose(text, input); };
     type.transposes = {value("transA", "", transpose), value("transB", "", transpose)};

@@ -201,9 +201,12 @@ std::optional<Problem> read_bench_command(std::string_view arguments, bool is_ro
       fields.set(word, i + 1 < words.size() && !is_option(words[i + 1]) ? words[i + 1] : "true");
     }
   }
-  // A line without types was most likely cut short, unless it is rocBLAS's plain gemm.
+  // A logged line has strides and types, so one with strides alone was cut short. A typed one may
+  // leave both to the program's defaults.
+  const bool is_logged = !fields.text("lda").empty() || !fields.text("api_method").empty();
   const bool is_plain = is_rocblas && fields.text("function").find("_ex") == std::string::npos;
-  return problem_of(fields, is_plain ? "f32_r" : "");
+  const char* usual_precision = is_rocblas ? "f32_r" : "f16_r";
+  return problem_of(fields, is_logged && !is_plain ? "" : usual_precision);
 }
 
 std::optional<Problem> read_profile_record(std::string_view fields) {

@@ -106,7 +106,7 @@ ProblemType problem_type_in(Node map) {
 
 /// Where the two forms of the file keep each part.
 struct Parts {
-  YamlNode architecture;
+  const YamlNode* architecture;
   const YamlNode* compute_units = nullptr;
   const YamlNode* problem_type;
   const YamlNode* solutions;
@@ -117,33 +117,34 @@ struct Parts {
 
 Parts parts_of(Node root) {
   if (find_member(root, "Solutions") != nullptr) {
-    return {member_of(root, "ArchitectureName"),  find_member(root, "CUCount"),
+    return {&member_of(root, "ArchitectureName"), find_member(root, "CUCount"),
             &member_of(root, "ProblemType"),      &member_of(root, "Solutions"),
             find_member(root, "DefaultSolution"), find_member(root, "ExactLogic"),
             find_member(root, "LibraryType")};
   }
   const std::vector<YamlNode>& items = root.children;
-  if (root.kind != YamlNode::Kind::kList || items.size() < 8) {
+  if (root.kind != YamlNode::Kind::kList || items.size() < 9) {
     throw InputError(
         "this is not a whole library logic file, which lists solutions and then sizes");
   }
-  Parts parts{.architecture = items[2],
-              .problem_type = &items[4],
-              .solutions = &items[5],
-              .table = &items[7],
-              .library_type = items.size() > 11 ? &items[11] : nullptr};
-  // Some shipped files quote the map of the architecture.
-  if (items[2].text.starts_with('{')) {
-    parts.architecture = parse_yaml(std::string(items[2].line - 1, '\n') + items[2].text);
-  }
-  return parts;
+  return {.architecture = &items[2],
+          .problem_type = &items[4],
+          .solutions = &items[5],
+          .table = &items[7],
+          .library_type = items.size() > 11 ? &items[11] : nullptr};
 }
 
 void read_gpu(const Parts& parts, Logic& logic) {
-  const YamlNode* name = find_member(parts.architecture, "Architecture");
+  // Some shipped files quote the map of the architecture.
+  Node written = *parts.architecture;
+  const bool is_quoted = written.text.starts_with('{');
+  const YamlNode unquoted =
+      parse_yaml(is_quoted ? std::string(written.line - 1, '\n') + written.text : "");
+  Node architecture = is_quoted ? unquoted : written;
+  const YamlNode* name = find_member(architecture, "Architecture");
   const YamlNode* count =
-      name != nullptr ? find_member(parts.architecture, "CUCount") : parts.compute_units;
-  logic.library.architecture = text_of(name != nullptr ? *name : parts.architecture);
+      name != nullptr ? find_member(architecture, "CUCount") : parts.compute_units;
+  logic.library.architecture = text_of(name != nullptr ? *name : architecture);
   logic.gpu = find_gpu(logic.library.architecture);
   logic.names_compute_units = count != nullptr;
   if (count != nullptr) {
@@ -158,7 +159,8 @@ Winner winner_of(Node solution, const YamlNode* defaults) {
     return own == nullptr && defaults != nullptr ? find_member(*defaults, key) : own;
   };
   const auto get = [&](std::string_view key) -> Node {
-    return find(key) != nullptr ? *find(key) : member_of(solution, key);
+    const YamlNode* found = find(key);
+    return found != nullptr ? *found : member_of(solution, key);
   };
   const auto number = [&](std::string_view key, int least) {
     return static_cast<int>(integer_of(get(key), least, 1 << 16));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "base/values.h"
@@ -28,16 +30,25 @@ void refuse_node(const YamlNode& node, std::string_view cause) {
       fmt::format("line {}: {}{}{}", node.line, node.key, node.key.empty() ? "" : ": ", cause));
 }
 
+int64_t read_whole_number(std::string text, int64_t least, int64_t most) {
+  std::erase(text, '_');
+  // 4.000 may be four thousand.
+  const bool is_ambiguous = text.ends_with(".000");
+  const auto number = parse_number(text);
+  if (number && !is_ambiguous && std::abs(*number) < 0x1p53 && *number == std::floor(*number)) {
+    text = std::to_string(static_cast<int64_t>(*number));
+  }
+  return read_integer(text, least, most);
+}
+
 const std::string& text_of(const YamlNode& node) {
   if (node.kind != Kind::kText) refuse_node(node, "expected a single value");
   return node.text;
 }
 
 int64_t integer_of(const YamlNode& node, int64_t least, int64_t most) {
-  return read_scalar(node, [&](std::string text) {
-    std::erase(text, '_');  // YAML 1.1, which these files are written in, allows 180_000.
-    return read_integer(text, least, most);
-  });
+  return read_scalar(node,
+                     [&](const std::string& text) { return read_whole_number(text, least, most); });
 }
 
 double number_of(const YamlNode& node, double least, double most) {

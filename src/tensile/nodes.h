@@ -14,6 +14,9 @@ namespace opgauge::tensile {
 
 [[noreturn]] void refuse_node(const YamlNode& node, std::string_view cause);
 
+/// Also as spreadsheets and YAML 1.1 spell it: 16.0, 1.8e5, 180_000. The message has no line.
+int64_t read_whole_number(std::string text, int64_t least, int64_t most);
+
 const std::string& text_of(const YamlNode& node);
 int64_t integer_of(const YamlNode& node, int64_t least, int64_t most);
 double number_of(const YamlNode& node, double least, double most);

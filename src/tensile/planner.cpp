@@ -19,6 +19,7 @@ namespace opgauge::tensile {
 namespace {
 
 constexpr size_t kMostTypes = 256;
+constexpr int64_t kMostCandidates = 4'000'000;
 
 TuningPlan::Candidate described(const Candidate& candidate, const std::vector<Entry>& entries,
                                 const TimeModel& model, const Architecture& architecture) {
@@ -34,7 +35,7 @@ TuningPlan::Candidate described(const Candidate& candidate, const std::vector<En
 }
 
 std::vector<TuningPlan::Removal> removals_of(std::vector<Candidate> assessed) {
-  std::ranges::stable_sort(assessed, std::greater(), &Candidate::score);
+  std::ranges::sort(assessed, ranks_before);
   std::vector<TuningPlan::Removal> removals;
   for (const Candidate& one : assessed) {
     if (one.removed_by.empty()) continue;
@@ -137,7 +138,10 @@ void Planner::keep_heaviest(Warnings& warnings) {
     }
     weighed[i] = {cycles * static_cast<double>(problem.calls), problem};
   });
-  std::ranges::stable_sort(weighed, std::greater(), [](const auto& one) { return one.first; });
+  std::ranges::sort(weighed, [](const auto& a, const auto& b) {
+    return std::tie(b.first, a.second.type, a.second.size) <
+           std::tie(a.first, b.second.type, b.second.size);
+  });
   double total = 0;
   for (const auto& one : weighed) total += one.first;
 
@@ -158,6 +162,11 @@ void Planner::keep_heaviest(Warnings& warnings) {
 
 std::vector<Search> Planner::rank(const std::vector<size_t>& members, size_t type) {
   const Catalog& catalog = catalogs_[type];
+  if (std::ssize(problems_) *
+          std::min<int64_t>(settings_.candidates_per_size, catalog.shape_count) >
+      kMostCandidates) {
+    throw InputError("more than 4 million candidates in all; lower MAX_NUM_MI_PER_SIZE");
+  }
   const Ranker ranker(catalog, settings_, prior_);
   JointScores joint;
   for (size_t i = 0; settings_.seeks_one_kernel && i < members.size(); ++i) {

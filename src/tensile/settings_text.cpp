@@ -18,7 +18,7 @@ constexpr std::string_view kRepeatMark = " again at line ";
 
 /// The plain key that the line has at this column; empty if it has none.
 std::string_view key_at(std::string_view line, size_t column) {
-  if (line.find_first_not_of(' ') != column) return {};
+  if (line.find_first_not_of(' ') != column || line.find_first_not_of(" \t") != column) return {};
   const size_t colon = line.find(':');
   if (colon == std::string_view::npos) return {};
   const std::string_view key = trim(line.substr(0, colon));

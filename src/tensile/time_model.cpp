@@ -93,7 +93,7 @@ Estimate TimeModel::fastest(const Shape& shape) const {
 std::vector<Estimate> TimeModel::by_splits(const Shape& shape, int lsu) const {
   std::vector<Estimate> all;
   for_each_split(shape, lsu, [&](const Estimate& one) { all.push_back(one); });
-  std::ranges::stable_sort(all, {}, &Estimate::cycles);
+  std::ranges::sort(all, {}, [](const Estimate& one) { return std::pair(one.cycles, one.splits); });
   return all;
 }
 

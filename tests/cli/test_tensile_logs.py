@@ -39,11 +39,12 @@ def problems(result):
         (command() * 3).replace(" --transA", " \\\n  --transA").replace("count 1", "count=1"),
         (command() * 3).replace("\n", "\r\n").encode("utf-16"),
         gzip.compress((command() * 3).encode(), mtime=0),
+        "hipblaslt-bench -m 512 -n 64 -k 256 --transA T\n" * 3,
         f"- {{ {RECORD} }}",
         f"- {{{RECORD}}}\n".replace(", a_type", ",\n  a_type"),
         f"- {RECORD}\n".replace(", , ", ", ").replace(", ", "\n  "),
     ],
-    ids=["lines", "mixed", "continued", "utf16", "gzip", "record", "wrapped", "block"],
+    ids=["lines", "mixed", "continued", "utf16", "gzip", "typed", "record", "wrapped", "block"],
 )
 def test_each_form(opgauge, text):
     result = from_log(opgauge, text)

@@ -115,7 +115,7 @@ def test_different_problems_are_not_compared(opgauge):
         (logic([(LARGE, 3, 0)]), "line 56: there is no solution 3; the file has 3"),
         (logic([(LARGE, 0, 0)]).replace("MacroTile1", "Other"), "line 12: MacroTile1 is missing"),
         (logic([(LARGE, 0, 0)], data_type=99), "line 5: DataType: expected a whole number"),
-        (logic([(LARGE, 0, 0)]).partition("- [2, 3")[0], "this is not a whole library logic file"),
+        (logic([(LARGE, 0, 0)]).partition("- null")[0], "this is not a whole library logic file"),
         ("BenchmarkProblems: []\n", "this is a tuning file"),
         ("DataType: H\n", "this is a settings file"),
     ],
