@@ -127,7 +127,7 @@ class CatalogBuilder {
     const int lsu = kSimdsPerCu / shape.mi.wave_count();
     const int64_t most =
         settings_.most_lsu_bytes.value_or(catalog_.platform.architecture().lds_bytes);
-    if (lsu > 1 && sum_bytes(shape.mi.tile()) * lsu <= most) {
+    if (lsu > 1 && worst >= Fault::kDepthTooSmall && sum_bytes(shape.mi.tile()) * lsu <= most) {
       worst = std::max(worst, add_depths(shape, lsu));
     }
     return shape.kernels.empty() ? name_of(worst) : "";
@@ -149,7 +149,7 @@ class CatalogBuilder {
                     .stream_k = catalog_.stream_k,
                     .one_lds_buffer = has_one_buffer};
       const Fault fault = add_if_fit(shape, kernel);
-      if (fault == Fault::kStreamK) return fault;
+      if (fault == Fault::kInstruction || fault == Fault::kStreamK) return fault;
       worst = std::max(worst, fault);
       if (fault >= Fault::kLds) break;
       if (fault != Fault::kNone) continue;

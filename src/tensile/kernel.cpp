@@ -38,12 +38,13 @@ class KernelModel {
 
  private:
   Fault shape_fault() const {
-    const Target& target = *platform_.target;
     const int threads = kernel_.threads();
     if (std::ranges::max(kernel_.mi.wave_tile) > kLongestWaveTile || threads > 1024) {
       return Fault::kInstruction;
     }
-    if (kernel_.stream_k && target.stream_k_needs_four_waves && kernel_.mi.wave_count() != 4) {
+    // TensileLite has turned the 4 x 4 instruction for doubles off.
+    if (instruction_.m == 4 && instruction_.blocks == 4) return Fault::kInstruction;
+    if (kernel_.stream_k && !platform_.has_later_kernels() && kernel_.mi.wave_count() != 4) {
       return Fault::kStreamK;
     }
     if (steps_ < 1 || kernel_.depth_u % (kernel_.lsu * instruction_.k) != 0) {
@@ -139,7 +140,7 @@ class KernelModel {
   }
 
   bool packs_buffers() const {
-    return !kernel_.one_lds_buffer && platform_.target->packs_second_buffer &&
+    return !kernel_.one_lds_buffer && platform_.has_later_kernels() &&
            flipped_offset() + buffer_bytes() > platform_.architecture().lds_bytes;
   }
 

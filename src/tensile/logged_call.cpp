@@ -135,7 +135,7 @@ Epilogue epilogue_of(const Fields& fields, const ProblemType& type) {
   const std::vector<std::string> known{"relu", "gelu", "swish", "silu", "clamp", "sigmoid"};
   epilogue.activation = known[position_of("activation", activation, known)];
   if (epilogue.activation == "swish") epilogue.activation = "silu";
-  if (epilogue.is_gradient && epilogue.activation == "gelu") epilogue.activation = "dgelu";
+  if (epilogue.is_gradient) epilogue.activation.insert(0, "d");
   return epilogue;
 }
 

@@ -43,7 +43,6 @@ constexpr std::array<Target, 4> kTargets{{
      .parameters = kTensileLiteParameters,
      .types = kTensileLiteTypes,
      .stream_k_types = " S X H B ",
-     .stream_k_needs_four_waves = true,
      .stream_k_takes_bias = false},
     {.name = "tensilelite-2025",
      .newest_isa = Isa::kGfx950,
@@ -51,7 +50,8 @@ constexpr std::array<Target, 4> kTargets{{
      .types = kTensileLiteTypes,
      .stream_k_types = kLaterStreamKTypes,
      .marks_fnuz = true,
-     .packs_second_buffer = true},
+     .later_kernels_from = Isa::kGfx90a},
+    // No such version could be run, so it gets only kernels that both earlier ones accept.
     {.name = "tensilelite-ductile",
      .newest_isa = Isa::kGfx950,
      .parameters = kTensileLiteParameters,
@@ -59,14 +59,13 @@ constexpr std::array<Target, 4> kTargets{{
      .stream_k_types = kLaterStreamKTypes,
      .has_ductile = true,
      .marks_fnuz = true,
-     .packs_second_buffer = true},
+     .later_kernels_from = Isa::kGfx950},
     {.name = "tensile-4.44",
      .newest_isa = Isa::kGfx942,
      .parameters = kTensileParameters,
      .types = kTensileTypes,
      .stream_k_types = " S X D H B ",
-     .is_rocblas = true,
-     .stream_k_needs_four_waves = true},
+     .is_rocblas = true},
 }};
 
 /// Whether the list has the type, followed by `rest`.
@@ -125,6 +124,10 @@ std::string Target::objection_to(const ProblemType& type, const Architecture& ar
     }
   }
   if (is_rocblas && type.epilogue != Epilogue()) return fmt::format("{} has no epilogues", name);
+  const std::string& activation = type.epilogue.activation;
+  if (!activation.empty() && activations.find(" " + activation + " ") == std::string_view::npos) {
+    return fmt::format("{} has no activation {}", name, activation);
+  }
   if (type.epilogue.bias && type.compute == Type::kI) {
     return fmt::format("{} has no bias with ComputeDataType I", name);
   }

@@ -17,12 +17,15 @@ struct Target {
   std::string_view parameters;  ///< TensileLite's name, or "TensileLite's=its own".
   std::string_view types;       ///< Each "input/dest/compute"; "8" is any 8-bit float.
   std::string_view stream_k_types;
+  std::string_view activations = " none relu gelu dgelu sigmoid silu ";
   bool is_rocblas = false;
   bool has_ductile = false;
-  bool stream_k_needs_four_waves = false;
   bool stream_k_takes_bias = true;
-  bool marks_fnuz = false;           ///< It calls gfx942's F8 "F8N".
-  bool packs_second_buffer = false;  ///< In LDS, if it would not fit at a power of two.
+  bool marks_fnuz = false;  ///< It calls gfx942's F8 "F8N".
+
+  /// From this architecture on, Stream-K takes any count of waves, and a second LDS buffer that
+  /// would not fit at a power of two comes right after the first.
+  std::optional<Isa> later_kernels_from;
 
   /// What it calls a parameter of TensileLite, if it has it.
   std::optional<std::string_view> spelling_of(std::string_view parameter) const;
@@ -46,6 +49,10 @@ struct Platform {
   const Target* target;
 
   const Architecture& architecture() const { return *gpu.architecture; }
+
+  bool has_later_kernels() const {
+    return target->later_kernels_from && *target->later_kernels_from <= architecture().isa;
+  }
 };
 
 }  // namespace opgauge::tensile

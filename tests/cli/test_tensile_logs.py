@@ -128,6 +128,7 @@ def test_logs_add_up_under_the_settings(opgauge):
         (command(more="--scaleA 3"), "line 2: scalea: scaling by blocks"),
         (command(more="--activation_type x]]"), "line 2: unknown activation"),
         (f"- {{ {RECORD[:-2]}\n", "line 2: the record is cut short"),
+        (command(more="--activation_type clamp"), "hipblaslt-0.12 has no activation clamp"),
         (command(c="f64_r", d="f64_r"), "left out 1 problem of HDS_TN"),
     ],
 )

@@ -80,6 +80,13 @@ TEST(TensileKernel, OnlyLaterVersionsHaveStreamKForTwoWaves) {
   two_waves.stream_k = true;
   EXPECT_EQ(footprint_of(two_waves, gemm(kB, "TN"), kOld).fault, Fault::kStreamK);
   EXPECT_EQ(footprint_of(two_waves, gemm(kB, "TN"), kNew).fault, Fault::kNone);
+  const Platform unseen = platform("gfx942", "tensilelite-ductile");
+  EXPECT_EQ(footprint_of(two_waves, gemm(kB, "TN"), unseen).fault, Fault::kStreamK);
+}
+
+TEST(TensileKernel, DoublesHaveNoSmallInstruction) {
+  const Kernel small{.mi = {{4, 4, 4, 4}, 1, {4, 8}, {2, 2}}, .depth_u = 8};
+  EXPECT_EQ(footprint_of(small, gemm(kD, "NN"), kOld).fault, Fault::kInstruction);
 }
 
 TEST(TensileKernel, EmulationHasOneDepthAndNoVectors) {
