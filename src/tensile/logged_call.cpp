@@ -139,7 +139,7 @@ Epilogue epilogue_of(const Fields& fields, const ProblemType& type) {
   return epilogue;
 }
 
-ProblemType type_of(const Fields& fields, const std::string& precision) {
+ProblemType call_type(const Fields& fields, const std::string& precision) {
   const Type a = fields.type("a_type", precision);
   const Type b = fields.type("b_type", precision);
   const Type dest = fields.type("d_type", fields.text("c_type", precision));
@@ -176,7 +176,7 @@ std::optional<Problem> problem_of(const Fields& fields, const std::string& usual
                       fields.count("batch_count", kLargestDimension, "1"),
                       fields.count("k", kLargestDimension)};
   const std::string precision = fields.text("precision", named->empty() ? usual_precision : *named);
-  return Problem{type_of(fields, precision), size,
+  return Problem{call_type(fields, precision), size,
                  fields.count("call_count", int64_t{1} << 40, "1")};
 }
 

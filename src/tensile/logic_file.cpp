@@ -51,7 +51,7 @@ std::string without_unread_members(std::string_view text) {
   return kept;
 }
 
-Type type_of(Node node) {
+Type numbered_type(Node node) {
   using enum Type;
   // By TensileLite's numbers, which list the 8-bit floats once for each format.
   constexpr std::array kNumbered{kS, kD,  kC,  kZ,    kH,    kI8, kI,  kB,    kI8,  kI,
@@ -80,7 +80,7 @@ Epilogue epilogue_of(Node map, Type compute) {
   if (!is_on(map, "UseBias")) return epilogue;
   const YamlNode* types = find_member(map, "BiasDataTypeList");
   epilogue.bias =
-      types == nullptr || types->children.empty() ? compute : type_of(types->children.back());
+      types == nullptr || types->children.empty() ? compute : numbered_type(types->children.back());
   if (is_on(map, "BiasSrc")) epilogue.bias_source = member_of(map, "BiasSrc").text[0];
   return epilogue;
 }
@@ -88,9 +88,9 @@ Epilogue epilogue_of(Node map, Type compute) {
 ProblemType problem_type_in(Node map) {
   const auto given = [&](std::string_view key) {
     const YamlNode* member = find_member(map, key);
-    return member != nullptr ? std::optional(type_of(*member)) : std::nullopt;
+    return member != nullptr ? std::optional(numbered_type(*member)) : std::nullopt;
   };
-  const Type named = type_of(member_of(map, "DataType"));
+  const Type named = numbered_type(member_of(map, "DataType"));
   ProblemType type = problem_type_of(given("F32XdlMathOp") == Type::kX ? Type::kX : named,
                                      given("DestDataType"), given("ComputeDataType"));
   for (const int side : {0, 1}) {

@@ -12,13 +12,13 @@ namespace opgauge::tensile {
 /// Goes from problems to candidates, and from those to the searches of files.
 class Planner {
  public:
-  /// With `is_from_logs`, the problems that take most time come first, only `most_problems` are
-  /// kept, and one that has no kernels is left out with a warning. Throws InputError.
   struct Options {
-    bool is_from_logs = false;
+    bool is_from_logs = false;  ///< Then the problems that take most time come first.
     std::optional<int64_t> most_problems;
     bool explains = false;
   };
+
+  /// A type with no kernels is left out with a warning. Throws InputError if none has any.
   Planner(std::vector<Problem> problems, const Platform& platform, const Settings& settings,
           const Prior& prior, const Options& options, Warnings& warnings);
 

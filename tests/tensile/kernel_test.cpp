@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-// Each case is a verdict that TensileLite or Tensile gave when it checked or generated the kernel.
+// The rules by which TensileLite and Tensile refuse a kernel, when they check it or generate it.
 
 namespace opgauge::tensile {
 namespace {
