@@ -210,8 +210,11 @@ Logic read_logic(const std::string& path) {
     require_kind(FileKind::kLogic, text);
     const YamlNode root = parse_yaml(without_unread_members(text));
     const Parts parts = parts_of(root);
-    Logic logic{.library = {.path = path, .solutions = std::ssize(items_of(*parts.solutions))},
-                .type = problem_type_in(*parts.problem_type)};
+    // Member by member: GCC 12 frees a nested aggregate twice if a later initialiser throws.
+    Logic logic;
+    logic.type = problem_type_in(*parts.problem_type);
+    logic.library.path = path;
+    logic.library.solutions = std::ssize(items_of(*parts.solutions));
     read_gpu(parts, logic);
     logic.library.problem_type = logic.type.name();
     if (parts.library_type != nullptr) logic.library.library_type = parts.library_type->text;

@@ -122,7 +122,8 @@ def test_different_problems_are_not_compared(opgauge):
     ids=["solution", "member", "type", "cut", "tuning", "settings"],
 )
 def test_a_bad_logic_file(opgauge, text, message):
-    assert f"bad.yaml: {message}" in refusal(opgauge, "results", opgauge.write("bad.yaml", text))
+    file = opgauge.write("a name that is long enough for the heap.yaml", text)
+    assert f"{file}: {message}" in refusal(opgauge, "results", file)
 
 
 def test_a_table_of_kernels_is_checked(opgauge):
