@@ -203,7 +203,7 @@ def test_files_as_people_save_them(opgauge, data):
         (CLEAN + "DestDataType: Q\n", "line 6: DestDataType: unknown type"),
         (CLEAN + "LIST_OF_MT_MAX_SIZE:\nH: 65536\n", "line 7: the file has lost its indentation"),
         (CLEAN + "LIST_OF_WAVEs_TO_INCLUDE: [[3, 1]]\n", "line 6: a count of waves"),
-        (CLEAN + "LIST_OF_MT_MAX_SIZE:\n\tH: 1\n", "line 7: illegal tab"),
+        (CLEAN + "LIST_OF_MT_MAX_SIZE:\n\tH: 1\n", "line 7: illegal map value; indent with spaces"),
         (CLEAN + "MinKGSU: 1.000\n", "line 6: MinKGSU: expected a whole number"),
         ("", "it has no settings"),
         ("Sizes: " + "[" * 5000, "line 1: nested deeper"),
