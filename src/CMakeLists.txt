@@ -23,6 +23,7 @@ add_subdirectory(tune)
 # Nothing below loops over a tensor or runs in a timing, and it compiles a quarter faster so.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 add_subdirectory(model)
+add_subdirectory(tensile)
 add_subdirectory(report)
 add_subdirectory(config)
 add_subdirectory(store)
@@ -31,7 +32,7 @@ add_subdirectory(cli)
 
 # A user's first build is mostly these headers. With the tests, ccache and clang-tidy serve better.
 if(NOT OPGAUGE_TESTS AND NOT OPGAUGE_FUZZ)
-  foreach(name advise app measure profile report tune)
+  foreach(name advise app measure profile report tensile tune)
     target_precompile_headers(opgauge_${name} PRIVATE
       <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <optional> <set>
       <span> <string> <unordered_map> <vector> <fmt/core.h>)

@@ -19,6 +19,7 @@ add_executable(unit_tests
   ops/problems_test.cpp ops/pytorch_pooling_test.cpp ops/windows_test.cpp
   report/report_test.cpp
   support/scripted_race.cpp
+  tensile/kernel_test.cpp tensile/tuning_file_test.cpp
   tensor/float8_test.cpp tensor/tensor_test.cpp
   tune/search_test.cpp tune/space_test.cpp)
 target_include_directories(unit_tests PRIVATE .)
@@ -40,7 +41,8 @@ endforeach()
 
 # These time nothing, so they may run beside other tests.
 foreach(name broken_captures captures diff_export profile_files profilers public_captures
-    public_profiles rules traces tune_files)
+    public_profiles rules tensile tensile_logs tensile_public tensile_results tensile_settings traces
+    tune_files)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900

@@ -46,6 +46,7 @@ Command init_command();
 Command list_command();
 Command profile_command();
 Command rules_command();
+Command tensile_command();
 Command tune_command();
 
 }  // namespace opgauge::cli
