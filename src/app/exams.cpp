@@ -71,8 +71,8 @@ Exam own_exam(const Case& one, const CompareRequest& request, const Json& found)
                     .dtype = parse_dtype(found.at("dtype").get<std::string>()),
                     .inputs = specs_in(found.at("inputs")),
                     .outputs = specs_in(found.at("outputs")),
-                    .attributes = request.definition.arguments},
-      .outputs_may_be_views = found.at("has_views")};
+                    .attributes = request.definition.arguments}};
+  exam.outputs_may_be_views = found.at("has_views");
   for (const Json& output : found.at("outputs")) {
     const Json& replaced = output.at("replaces");
     exam.replaces.push_back(replaced.is_null() ? std::nullopt

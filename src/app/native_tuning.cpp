@@ -26,7 +26,8 @@ std::vector<std::string> names_in(const Settings& settings) {
 
 Settings NativeTuning::plan_for(const Exam& exam, const Settings& parameters) const {
   const Signature& signature = exam.signature;
-  return cpu::family_of(signature.op, signature.shape, request_for(exam, threads, parameters)).chosen;
+  return cpu::family_of(signature.op, signature.shape, request_for(exam, threads, parameters))
+      .chosen;
 }
 
 tune::Space NativeTuning::space() const {
@@ -91,7 +92,8 @@ void NativeTuning::store_winner(Winners& winners, const std::optional<Settings>&
   Settings parameters = best->parameters;
   parameters.insert(fixed.begin(), fixed.end());
   for (size_t i = 0; i < exams.size(); ++i) {
-    if (best->speedups.at(i) >= kAsFast) run.is_stored = winners.keep(exams[i].signature, parameters);
+    if (best->speedups.at(i) >= kAsFast)
+      run.is_stored = winners.keep(exams[i].signature, parameters);
   }
 }
 

@@ -46,7 +46,9 @@ Settings as_macros(Settings settings) {
 /// The same from any folder.
 std::string lasting_name(const std::string& what) {
   std::error_code error;
-  return fs::exists(file_of_target(what).value_or(what), error) ? fs::absolute(what).lexically_normal().string() : what;
+  return fs::exists(file_of_target(what).value_or(what), error)
+             ? fs::absolute(what).lexically_normal().string()
+             : what;
 }
 
 std::vector<TuneRun::Size> sizes_of(std::span<const Exam> exams) {
@@ -124,7 +126,8 @@ class KernelTuning {
     }
     Winners winners(request_, environment_, session_.observer().log);
     job.own_default = native.default_in(space);
-    if (exams.size() == 1 && !session_.request().fresh) job.stored_winner = winners.find(exams[0].signature);
+    if (exams.size() == 1 && !session_.request().fresh)
+      job.stored_winner = winners.find(exams[0].signature);
     session_.measure(job);
     native.store_winner(winners, job.stored_winner, run);
   }
@@ -164,7 +167,8 @@ class KernelTuning {
 
   void add_warnings(TuneRun& run) const {
     const Finalist* best = run.finalist_for(run.best);
-    if (best != nullptr && !best->note.empty()) run.warnings.push_back(wanted_.label + ": " + best->note);
+    if (best != nullptr && !best->note.empty())
+      run.warnings.push_back(wanted_.label + ": " + best->note);
     if (!is_source(wanted_.what) || !run.best) return;
     std::vector<std::string> unused = names_of(run.parameters);
     for (const std::string& file : session_.journal().files()) {
@@ -189,7 +193,11 @@ class KernelTuning {
   }
 
   KernelBench bench_for(std::span<const Exam> exams, const Contender& own) {
-    KernelBench bench{.device = device_, .exams = exams, .compiles = is_source(wanted_.what), .may_start_slowly = is_python_target(wanted_.what) || is_python_backend(wanted_.what)};
+    KernelBench bench{
+        .device = device_,
+        .exams = exams,
+        .compiles = is_source(wanted_.what),
+        .may_start_slowly = is_python_target(wanted_.what) || is_python_backend(wanted_.what)};
     for (const Exam& exam : exams) {
       RaceSettings& settings =
           bench.settings.emplace_back(race_settings(request_, placement_, probe_, exam));

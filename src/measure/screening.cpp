@@ -57,7 +57,8 @@ std::optional<Fault> Screening::check(const Contender& contender) {
 Screening::Outcome Screening::screen(const Contender& contender, bool is_impatient) {
   constexpr double kHopeless = 200;
   constexpr double kLeastPatience = 5;
-  const Seconds patience(is_impatient ? std::ceil(std::max(kLeastPatience, kHopeless * best_)) : HUGE_VAL);
+  const Seconds patience(is_impatient ? std::ceil(std::max(kLeastPatience, kHopeless * best_))
+                                      : HUGE_VAL);
   arena_.track().options.timeout = std::min(settings_.timing.timeout, patience);
   const ScopedAffinity pinned(coordinator_cpus(settings_));
   std::unique_ptr<Runner> runner = start(contender);

@@ -89,7 +89,8 @@ class Searcher {
     for (int refusals = 0;; ++refusals) {
       throw_if_interrupted();
       const bool is_stuck = plan_.strategy.learns && refusals >= kMostRefusals;
-      const std::optional<Point> point = is_stuck ? ledger_.random_open_point() : strategy_->propose();
+      const std::optional<Point> point =
+          is_stuck ? ledger_.random_open_point() : strategy_->propose();
       if (!point) return std::nullopt;
       if (auto claimed = claim(*point)) return claimed;
     }
