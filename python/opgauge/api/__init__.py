@@ -1,0 +1,1 @@
+"""The Python front door. It builds a command line, runs the program and wraps its JSON."""

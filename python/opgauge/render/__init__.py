@@ -1,0 +1,1 @@
+"""Templates and chart files."""
