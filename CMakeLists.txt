@@ -14,6 +14,12 @@ set(OPGAUGE_SUPPORT_DIR ${PROJECT_BINARY_DIR}/lib/opgauge)
 
 add_subdirectory(src)
 
+if(NOT OPGAUGE_KERNELS_ONLY)
+  add_executable(gpu-check EXCLUDE_FROM_ALL bench/gpu_check.cpp)
+  target_link_libraries(gpu-check PRIVATE opgauge_cuda_kernels opgauge_worker)
+  include(cmake/install.cmake)
+endif()
+
 if(OPGAUGE_TESTS)
   enable_testing()
   add_subdirectory(tests)

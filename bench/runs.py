@@ -11,23 +11,26 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("OPGAUGE_PROGRAM", ROOT / "build" / "opgauge"))
 
+os.environ.setdefault("OPGAUGE_HISTORY_DIR", "none")
+
 Json = dict[str, Any]
 
 
-def compare(*arguments: object, tuned: bool = False) -> Json:
+def compare(*arguments: object, tuned: bool = False, may_fail: bool = False) -> Json:
     """Native runs untuned unless asked, whatever the user's store holds."""
-    return report_of("compare", "--no-cache", *([] if tuned else ["--no-tuned"]), *arguments)
+    untuned = [] if tuned else ["--no-tuned"]
+    return report_of("compare", "--no-cache", *untuned, *arguments, may_fail=may_fail)
 
 
 def tune(*arguments: object) -> Json:
     return report_of("tune", *arguments)
 
 
-def report_of(name: str, *arguments: object) -> Json:
-    """A command's JSON report. A fault ends the benchmark."""
+def report_of(name: str, *arguments: object, may_fail: bool = False) -> Json:
+    """A command's JSON report. A fault ends the benchmark, unless one is expected."""
     command = [str(PROGRAM), name, "--format=json", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
+    if done.returncode not in (0, int(may_fail)):
         messages = [line for line in done.stdout.splitlines() if '"message"' in line]
         raise SystemExit("\n".join([f"{' '.join(command)} failed:", *messages, done.stderr]))
     report: Json = json.loads(done.stdout)

@@ -28,3 +28,12 @@ set(OPGAUGE_ONEDNN_ROOT "" CACHE PATH "The prefix of a oneDNN 2.x or 3.x other t
 find_path(ONEDNN_INCLUDE_DIR oneapi/dnnl/dnnl.hpp HINTS ${OPGAUGE_ONEDNN_ROOT}/include NO_CACHE)
 find_library(ONEDNN_LIBRARY dnnl HINTS ${OPGAUGE_ONEDNN_ROOT}/lib NO_CACHE)
 find_package(OpenMP COMPONENTS CXX)
+
+# Optional. Without D3 the pages have no charts, and without cpp-httplib there is no server.
+find_file(D3_SCRIPT d3.min.js PATHS /usr/share/javascript/d3 /usr/local/share/javascript/d3
+  DOC "D3 3.5, for the pages' charts")
+find_file(D3_NOTICE copyright PATHS /usr/share/doc/libjs-d3 NO_DEFAULT_PATH DOC "D3's licence")
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib>=0.11)
+endif()

@@ -59,6 +59,7 @@ rules:
 
   - id: block_dim_small
     title: Cube operators leave cores unused
+    race: true
     msprof: rule_block_dim_1
     vendors: ascend
     when: condition_block_dim_1 && condition_cube_ratio_2
@@ -69,6 +70,7 @@ rules:
 
   - id: block_dim_uneven
     title: The last round of blocks leaves most cores idle
+    race: true
     msprof: rule_block_dim_2
     vendors: ascend
     when: >
@@ -90,6 +92,7 @@ rules:
 
   - id: memory_bound_tasks
     title: Most of the cores' time goes to waiting for memory
+    race: true
     msprof: rule_memory_bound_1
     vendors: ascend
     when: >
@@ -103,6 +106,7 @@ rules:
 
   - id: vector_bound_tasks
     title: The vector unit is the limit
+    race: true
     msprof: rule_vector_bound_1
     vendors: ascend
     when: condition_vector_bound_1 && vec_ratio > 0.7 && mac_ratio == 0
@@ -113,6 +117,7 @@ rules:
 
   - id: vector_in_cube
     title: The vector part holds a cube operator back
+    race: true
     msprof: rule_vector_bound_2
     vendors: ascend
     when: >
@@ -125,6 +130,7 @@ rules:
 
   - id: vector_underused
     title: Vector operators keep no unit busy
+    race: true
     msprof: rule_vector_ratio_1
     vendors: ascend
     when: >
@@ -137,6 +143,7 @@ rules:
 
   - id: cube_underused
     title: Cube operators keep neither the cube nor memory busy
+    race: true
     msprof: rule_cube_ratio_1
     vendors: ascend
     when: >
@@ -149,6 +156,7 @@ rules:
 
   - id: scalar_bound_tasks
     title: Scalar work dominates
+    race: true
     msprof: rule_scalar_bound_1
     vendors: ascend
     when: condition_scalar_ratio_1 && condition_task_duration_1 && busiest_unit == 3
@@ -159,6 +167,7 @@ rules:
 
   - id: bank_conflict
     title: Bank conflicts stall the vector unit
+    race: true
     msprof: rule_vec_bank_cflt_ratio_1
     vendors: ascend
     when: condition_vec_bank_cflt_ratio_1
@@ -169,6 +178,7 @@ rules:
 
   - id: bank_group_conflict
     title: Conflicts between bank groups stall the vector unit
+    race: true
     msprof: rule_vec_bankgroup_cflt_ratio_1
     vendors: ascend
     when: condition_vec_bankgroup_cflt_ratio_1

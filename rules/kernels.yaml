@@ -2,6 +2,7 @@
 rules:
   - id: low_bandwidth
     title: Operators move data far more slowly than they could
+    race: true
     when: >
       work == "compute" && !is_dense_math && mean_duration > 20 && roofline_share < 0.5
       && first(bytes > 1e6, true)
@@ -13,6 +14,7 @@ rules:
 
   - id: low_flops
     title: Matmuls and convolutions run far below the roofline
+    race: true
     when: kind in ["matmul", "convolution"] && mean_duration > 20 && roofline_share < 0.5
     recoverable: task_duration * (1 - roofline_share / if(roof_is_peak, 0.6, 0.8))
     estimate: The time saved at 80% of the best like rate in this profile, or at 60% of a known
@@ -23,6 +25,7 @@ rules:
 
   - id: unaligned_gemm
     title: Matmuls have sizes that rule out wide loads
+    race: true
     vendors: [ascend, nvidia, amd, unknown]
     when: >
       kind == "matmul"
@@ -35,6 +38,7 @@ rules:
 
   - id: float32_gemm
     title: float32 matmuls and convolutions do not use the matrix units
+    race: true
     vendors: [nvidia, amd, unknown]
     when: >
       is_dense_math && mean_duration > 10
@@ -68,6 +72,7 @@ rules:
 
   - id: low_occupancy
     title: Too few warps are resident to hide latency
+    race: true
     vendors: &gpus [nvidia, amd, unknown]
     when: >
       work == "compute" && !is_dense_math && mean_duration > 20 && 0 < occupancy < 0.3
@@ -80,6 +85,7 @@ rules:
 
   - id: small_grid
     title: Kernels launch too few blocks to fill the chip
+    race: true
     vendors: *gpus
     when: work == "compute" && mean_duration > 20 && blocks < 0.6 * sm_count
     recoverable: (task_duration - 5 * calls) * (1 - blocks / sm_count) / 2
@@ -89,6 +95,7 @@ rules:
 
   - id: partial_wave
     title: The last wave of blocks leaves much of the chip idle
+    race: true
     vendors: [nvidia]
     when: work == "compute" && mean_duration > 20 && waves > 1 && waves < 0.8 * ceil(waves)
     recoverable: task_duration * (1 - waves / ceil(waves)) / 2
@@ -98,6 +105,7 @@ rules:
 
   - id: uncoalesced_access
     title: Neighbouring threads touch distant addresses
+    race: true
     vendors: *gpus
     when: uncoalesced_share > 0.2
     recoverable: task_duration * uncoalesced_share / 2
@@ -107,6 +115,7 @@ rules:
 
   - id: shared_bank_conflicts
     title: Bank conflicts serialise access to shared memory
+    race: true
     vendors: *gpus
     when: bank_conflict_share >= 0.1
     recoverable: task_duration * bank_conflict_share / 2

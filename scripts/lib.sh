@@ -22,6 +22,9 @@ libsqlite3-dev header:sqlite3.h
 libeigen3-dev header:eigen3/Eigen/Core
 libsimdjson-dev header:simdjson.h
 zlib1g-dev header:zlib.h
+libjs-d3 optional:/usr/share/javascript/d3/d3.min.js
+libcpp-httplib-dev optional:httplib.h
+pkgconf optional:pkg-config
 libdnnl-dev optional:oneapi/dnnl/dnnl.hpp
 libopenblas0 optional:libopenblas.so.0
 "
@@ -37,6 +40,7 @@ is_present() {
   local name=${1#*:}
   case $1 in
     command:*) command -v "$name" >/dev/null ;;
+    *:/*) [[ -e $name ]] ;;
     *.so*) PATH=$PATH:/sbin ldconfig -p 2>/dev/null | grep -F "$name" >/dev/null ;;
     optional:*) command -v "$name" >/dev/null || is_present "header:$name" ;;
     *) echo "#if !__has_include(<$name>)
@@ -90,19 +94,27 @@ need_python_packages() {
   stamp=$BUILD/venv/$(basename "$1")
   cmp -s "$1" "$stamp" && "$BUILD/venv/bin/python" -c '' 2>/dev/null && return
   say "installing into build/venv with pip: $(xargs <"$1")"
-  python3 -m venv "$BUILD/venv" >&2
-  "$BUILD/venv/bin/pip" install --quiet --requirement "$1" >&2
-  cp "$1" "$stamp"
+  python3 -m venv "$BUILD/venv" >&2 &&
+    "$BUILD/venv/bin/pip" install --quiet --requirement "$1" >&2 &&
+    cp "$1" "$stamp"
 }
 
 # Whether these arguments need torch or NumPy, and the user has no environment for them. The
 # download is some 3 GB, so a run of C++ kernels alone goes without.
 lacks_python_for() {
-  local names='\.py(:| )|[ =](torch|numpy) |--impl[ =][^ ]*:|--(reference|config|discover|device)|\.(np[yz]|pth?|safetensors)'
+  local names='\.py(:| )|[ =](torch|numpy) |--impl[ =][^ ]*:|--(reference|config|discover)|--device[ =]npu|\.(np[yz]|pth?|safetensors)'
+  # Its wheels also bring a GPU's libraries, which are of no use without a driver.
+  if is_present library:libcuda.so.1 || [[ -e /dev/kfd ]]; then names+='|--device[ =](cuda|hip|rocm)'; fi
   [[ -z ${VIRTUAL_ENV:-}${CONDA_PREFIX:-} && " $* " != *" --python"* ]] || return 1
   [[ " $* " =~ $names || (${1:-} == profile && " $* " =~ \ python3?\ ) || (${1:-} == compare && -d mindspeed_ops) ]] || return 1
   [[ -f $BUILD/venv/requirements-python.txt ]] || ! python3 -c 'from importlib.util import find_spec as find
 exit(not (find("torch") and find("numpy")))' 2>/dev/null
+}
+
+# Whether these arguments, or a configuration, may need Jinja2 and matplotlib.
+lacks_renderers_for() {
+  [[ " $* " =~ \ --(charts|template|config)[\ =] || (-f opgauge.yaml && ${1:-} =~ ^(compare|tune|profile|report)$) ]] || return 1
+  [[ -f $BUILD/venv/requirements-report.txt ]] || ! python3 -c 'import jinja2, matplotlib' 2>/dev/null
 }
 
 # Holds the build folder until the calling shell ends, so that two runs do not build at once.

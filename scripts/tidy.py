@@ -2,6 +2,9 @@
 
 A file's key covers its preprocessed text with comments, its flags, the checks and the linter's
 version, but not the checkout's place, so that a fresh clone finds the results too.
+
+The static analyzer runs in its shallow mode, unless the first argument is --deep. That follows
+calls further, and takes three times as long: over an hour for all files on two cores.
 """
 
 import hashlib
@@ -17,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = "clang-tidy-22"
 GCC_ONLY = {"-fno-schedule-insns"}
+SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opgauge-tidy"
 
 
@@ -39,19 +43,19 @@ def plugin_command(file: Path) -> list[str]:
     return [*language, "-fopenmp-simd", f"-I{ROOT}/include"]
 
 
-def passes(file: Path, command: list[str], version: str) -> bool:
+def passes(file: Path, command: list[str], version: str, depth: list[str]) -> bool:
     compiler, *flags = command
     gcc_flags = [flag for flag in flags if not flag.startswith("--target=")]
     text = subprocess.run(
         [compiler, *gcc_flags, "-E", "-C", "-dD", str(file)], capture_output=True, check=True
     ).stdout
     checks = [(folder / ".clang-tidy") for folder in file.parents if folder.is_relative_to(ROOT)]
-    parts = [text, " ".join([version, *flags]).encode()]
+    parts = [text, " ".join([version, *flags, *depth]).encode()]
     parts += [one.read_bytes() for one in checks if one.exists()]
     stamp = PASSED / hashlib.sha256(b"\0".join(parts).replace(bytes(ROOT), b"")).hexdigest()
     if stamp.exists():
         return True
-    flags = [flag for flag in flags if flag not in GCC_ONLY]
+    flags = [flag for flag in flags if flag not in GCC_ONLY] + depth
     done = subprocess.run(
         [TIDY, "--quiet", str(file), "--", *flags, "-Wno-unknown-warning-option", "-Wno-error"],
         capture_output=True,
@@ -70,11 +74,13 @@ def main() -> int:
     version = subprocess.check_output([TIDY, "--version"], text=True).splitlines()[0]
     version += platform.machine()
     commands = recorded_commands()
-    files = [Path(name).resolve() for name in sys.argv[1:]]
+    depth = [] if sys.argv[1:2] == ["--deep"] else SHALLOW
+    files = [Path(name).resolve() for name in sys.argv[1:] if name != "--deep"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(
             pool.map(
-                lambda one: passes(one, commands.get(one, plugin_command(one)), version), files
+                lambda one: passes(one, commands.get(one, plugin_command(one)), version, depth),
+                files,
             )
         )
     print(f"clang-tidy: {sum(results)} of {len(files)} files are clean")

@@ -27,15 +27,29 @@ add_subdirectory(tensile)
 add_subdirectory(report)
 add_subdirectory(config)
 add_subdirectory(store)
+add_subdirectory(cluster)
 add_subdirectory(app)
+if(HTTPLIB_FOUND)
+  add_subdirectory(serve)
+endif()
 add_subdirectory(cli)
 
-# A user's first build is mostly these headers. With the tests, ccache and clang-tidy serve better.
-if(NOT OPGAUGE_TESTS AND NOT OPGAUGE_FUZZ)
+# A first build is mostly these headers. With the usual tests, ccache and clang-tidy serve better,
+# and a wheel can reuse what they compiled.
+if(OPGAUGE_SANITIZE OR NOT (OPGAUGE_TESTS OR (SKBUILD AND CCACHE)))
   foreach(name advise app measure profile report tensile tune)
     target_precompile_headers(opgauge_${name} PRIVATE
       <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <optional> <set>
       <span> <string> <unordered_map> <vector> <fmt/core.h>)
+    # GCC 12 crashes on a header that was precompiled at another level of optimisation.
+    get_target_property(sources opgauge_${name} SOURCES)
+    list(TRANSFORM sources PREPEND ${name}/)
+    foreach(source IN LISTS sources)
+      get_property(has_own_flags SOURCE ${source} DIRECTORY ${name} PROPERTY COMPILE_OPTIONS SET)
+      if(has_own_flags)
+        set_property(SOURCE ${source} DIRECTORY ${name} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+      endif()
+    endforeach()
   endforeach()
   # With them, GCC 12 warns about its own std::string::find.
   target_compile_options(opgauge_advise PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
@@ -61,6 +75,7 @@ function(opgauge_support_files target pattern)
 endfunction()
 opgauge_support_files(python-package python/*.py)
 opgauge_support_files(rule-files rules/*.yaml)
+opgauge_support_files(template-files templates/*.j2)
 
 add_custom_target(product
-  DEPENDS opgauge opgauge-worker backends python-host python-package rule-files)
+  DEPENDS opgauge opgauge-worker backends python-host python-package rule-files template-files)

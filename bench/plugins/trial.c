@@ -1,7 +1,8 @@
 /* The kernel of the verdict trials: a plain matmul.
  *
  * The parameter `extra` makes it compute that percentage of its rows twice, a true difference of
- * known size. -DSHIFT=n puts n bytes of padding in front of the code. */
+ * known size; with `only_n`, for that width alone. -DSHIFT=n puts n bytes of padding in front of
+ * the code. */
 #include <opgauge/plugin.h>
 #include <stdlib.h>
 
@@ -15,6 +16,8 @@ static int64_t extra_percent;
 
 int opgauge_prepare(opgauge_call* call) {
   extra_percent = (int)strtol(opgauge_parameter(call, "extra", "0"), NULL, 10);
+  const int64_t only_n = strtol(opgauge_parameter(call, "only_n", "0"), NULL, 10);
+  if (only_n != 0 && only_n != call->inputs[1].shape[1]) extra_percent = 0;
   return OPGAUGE_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The interface between opgauge and an implementation of an operator, in C or C++.
+/* The interface between opgauge and an implementation of an operator, in C, C++, CUDA or HIP.
  *
  * Define opgauge_run; the other functions are optional. Fields are only ever added at the end of
  * opgauge_call, so a compiled plugin keeps working with later releases. See docs/plugins.md. */
@@ -30,6 +30,13 @@ extern "C" {
 
 #define OPGAUGE_EXPORT __attribute__((visibility("default")))
 
+/* A plugin for a GPU gets device addresses, and queues its work on the call's stream. CUDA and HIP
+ * sources are such plugins by themselves. Any other defines OPGAUGE_GPU before this header. */
+#if defined(OPGAUGE_GPU) || defined(__CUDACC__) || defined(__HIPCC__) || defined(__HIP__)
+/* NOLINTNEXTLINE(misc-definitions-in-headers) */
+OPGAUGE_EXPORT __attribute__((weak)) int opgauge_runs_on_gpu = 1;
+#endif
+
 typedef struct opgauge_setting {
   const char* name;
   const char* value;
@@ -39,15 +46,16 @@ typedef struct opgauge_call {
   size_t size;    /* sizeof(opgauge_call) in the running opgauge */
   const char* op; /* "add", "matmul", ... */
 
-  /* Strides are always given, in elements; byte_offset is 0; data is aligned to 64 bytes. The
-   * inputs' addresses and values change from call to call. Their shapes never do. */
+  /* Strides are always given, in elements; byte_offset is 0; data is aligned to 64 bytes, and on a
+   * GPU to 256. The inputs' addresses and values change from call to call. Their shapes never do.
+   */
   const DLTensor* inputs;
   const DLTensor* outputs;
   int32_t input_count;
   int32_t output_count;
 
   int32_t threads; /* how many to use */
-  void* stream;    /* the device's stream; NULL on a CPU */
+  void* stream;    /* a cudaStream_t or hipStream_t; NULL on a CPU */
 
   const opgauge_setting* attributes; /* the problem's, such as "trans" */
   const opgauge_setting* parameters; /* this implementation's, from --param */
@@ -67,7 +75,8 @@ typedef struct opgauge_call {
 /* Computes the outputs from the inputs. This is what is timed. */
 OPGAUGE_EXPORT int opgauge_run(const opgauge_call* call);
 
-/* Untimed set-up, once per worker. Nothing kept may depend on the inputs' values. */
+/* Untimed set-up, once per worker; on a GPU, again after each opgauge_release. Nothing kept may
+ * depend on the inputs' values. */
 OPGAUGE_EXPORT int opgauge_prepare(opgauge_call* call);
 
 /* Undoes opgauge_prepare. */

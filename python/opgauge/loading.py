@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from opgauge import sources
-from opgauge.errors import InputError, RefusalError, suggestion
+from opgauge.errors import InputError, RefusalError, UnsupportedError, suggestion
 from opgauge.sources import Target
 
 
@@ -90,6 +90,18 @@ def find_function(module: ModuleType, name: str, op: str, first_choices: tuple[s
     if not callable(found):
         raise RefusalError(f"has a '{name}' that is no function")
     return found
+
+
+def function_named_for(module: ModuleType, name: str, op: str) -> str:
+    """In a run of many operators, a function is raced only on the one that its name tells."""
+    file = Path(module.__file__ or "")
+    defined = sources.callable_functions(sources.parse(file)) if file.suffix == ".py" else []
+    wanted = op.replace("::", "_")
+    for one in [name] if name else [wanted, *defined]:
+        is_there = bool(name) or is_entry(module, one, defined)
+        if is_there and wanted in (one, sources.operator_of(one)):
+            return one
+    raise UnsupportedError(f"has no function called {wanted}")
 
 
 def is_entry(module: ModuleType, name: str, defined: list[str]) -> bool:

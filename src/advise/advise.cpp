@@ -56,7 +56,7 @@ void add_conditions(Sheet& sheet, const Rulebook& rulebook, DeviceSummary& devic
   }
   for (const Clause& clause : rulebook.clauses()) {
     if (clause.is_aggregate) device.aggregates[clause.id] = single_value(sheet[clause.id]);
-    if (clause.kind != Role::kCondition) continue;
+    if (clause.kind != ClauseKind::kCondition) continue;
     ConditionTotal& total = totals[clause.id];
     count_matches(sheet[clause.id], total.is_per_operator ? counts : once, total);
     if (clause.measure && (clause.type != "formula" || !total.is_per_operator)) {
@@ -76,8 +76,8 @@ Analysis advise(const Capture& capture, const Rulebook& rulebook,
   std::map<std::string, ConditionTotal> conditions;
   std::vector<RuleTally> tallies;
   for (const Clause& clause : rulebook.clauses()) {
-    if (clause.kind == Role::kRule) tallies.emplace_back(clause, rulebook);
-    if (clause.kind != Role::kCondition) continue;
+    if (clause.kind == ClauseKind::kRule) tallies.emplace_back(clause, rulebook);
+    if (clause.kind != ClauseKind::kCondition) continue;
     conditions[clause.id] = {clause.id, !is_about_device(clause, rulebook)};
   }
   Nanos compute = 0;
@@ -88,7 +88,8 @@ Analysis advise(const Capture& capture, const Rulebook& rulebook,
     compute += analysis.devices[i].compute_total;
   }
   for (auto& [id, total] : conditions) analysis.conditions.push_back(std::move(total));
-  for (const RuleTally& tally : tallies) tally.report(compute, analysis);
+  RaceCommands commands(capture);
+  for (const RuleTally& tally : tallies) tally.report(compute, commands, analysis);
   std::ranges::sort(analysis.findings, {}, [](const Finding& finding) {
     return std::pair(-finding.recoverable, std::string_view(finding.rule));
   });

@@ -14,6 +14,9 @@ namespace opgauge {
 Analysis advise(const Capture& capture, const Rulebook& rulebook,
                 const std::optional<Peaks>& peaks);
 
+/// Short events are merged until few enough are left to draw.
+Tracks tracks_of(const Capture& capture);
+
 /// Throws InputError if there is a gate, and the durations cannot be trusted with it.
 Diff compare_captures(const Capture& before, const Capture& after, const DiffRequest& request);
 

@@ -30,15 +30,6 @@ bool has_rank(const Tensors& tensors, size_t index, size_t least) {
          tensors[index].elements() > 0;
 }
 
-/// The rows and columns of a matrix. FRACTAL_NZ stores it in tiles, the columns outermost.
-std::pair<double, double> sides_of(const Operand& matrix) {
-  if (matrix.format.starts_with("FRACTAL") && matrix.sizes.size() >= 4) {
-    return {matrix.size_from_end(3) * matrix.size_from_end(2),
-            matrix.size_from_end(4) * matrix.size_from_end(1)};
-  }
-  return {matrix.size_from_end(2), matrix.size_from_end(1)};
-}
-
 double alignment_of(double elements, const Operand& tensor) {
   const double bytes = elements * tensor.element_bytes;
   double alignment = 1;
@@ -51,15 +42,15 @@ void ascend_matmul(const Operands& operands, Cost& cost) {
   const Tensors& inputs = operands.inputs;
   if (!has_rank(inputs, 0, 2) || !has_rank(inputs, 1, 2) || !has_rank(operands.outputs, 0, 2))
     return;
-  const auto [m, n] = sides_of(operands.outputs[0]);
-  const auto [rows, columns] = sides_of(inputs[0]);
+  const auto [m, n] = operands.outputs[0].sides();
+  const auto [rows, columns] = inputs[0].sides();
   if (rows != m && columns != m) return;
   cost.m = m;
   cost.n = n;
   cost.k = rows == m ? columns : rows;
   cost.batch = operands.outputs[0].elements() / (m * n);
-  cost.row_bytes = std::min(alignment_of(columns, inputs[0]),
-                            alignment_of(sides_of(inputs[1]).second, inputs[1]));
+  cost.row_bytes =
+      std::min(alignment_of(columns, inputs[0]), alignment_of(inputs[1].sides().second, inputs[1]));
 }
 
 void aten_matmul(const std::string& name, const Tensors& inputs, Cost& cost) {
@@ -93,10 +84,8 @@ double ascend_convolution(const std::string& name, const Operands& operands) {
 
 /// One value of a list argument such as "[2, 2]", for an axis.
 double setting(const Operands& operands, size_t index, size_t axis) {
-  if (index >= operands.arguments.size() || operands.arguments[index].size() < 3) return kUnknown;
-  const std::string& list = operands.arguments[index];
-  const std::vector<std::string> values = split(list.substr(1, list.size() - 2), ',');
-  return parse_number(values[std::min(axis, values.size() - 1)]).value_or(kUnknown);
+  const std::vector<double> values = operands.numbers(index);
+  return values.empty() ? kUnknown : values[std::min(axis, values.size() - 1)];
 }
 
 void aten_convolution(std::string_view name, const Operands& operands, Cost& cost) {
@@ -125,24 +114,11 @@ double attention_flops(double query_elements, double keys, bool is_backward, boo
   return (is_backward ? 10 : 4) * query_elements * keys * (is_causal ? 0.5 : 1);
 }
 
-/// The softmax statistics, [batch, heads, queries, 8], give the sizes in every layout. A mask of
-/// 2048x2048 is the compressed one of the causal modes.
 double ascend_attention(const std::string& name, const Operands& operands) {
-  if (!name.starts_with("flashattentionscore") || !has_rank(operands.inputs, 1, 3)) return kUnknown;
-  const bool is_backward = name.ends_with("grad");
-  const Tensors& tensors = is_backward ? operands.inputs : operands.outputs;
-  const auto statistics = std::ranges::find_if(tensors, [](const Operand& tensor) {
-    return tensor.sizes.size() == 4 && tensor.sizes[3] == 8 && tensor.type == "float32";
-  });
-  const Operand& query = operands.inputs[0];
-  const Operand& key = operands.inputs[1];
-  if (statistics == tensors.end() || key.sizes.size() != query.sizes.size()) return kUnknown;
-  const auto axis = std::ranges::find(query.sizes, statistics->sizes[2]) - query.sizes.begin();
-  if (axis == std::ssize(query.sizes)) return kUnknown;
-  const bool is_causal = std::ranges::any_of(operands.inputs, [](const Operand& tensor) {
-    return tensor.sizes == std::vector<double>{2048, 2048} && tensor.element_bytes == 1;
-  });
-  return attention_flops(query.elements(), key.sizes[axis], is_backward, is_causal);
+  const auto sizes = ascend_attention_sizes(name, operands);
+  return sizes ? attention_flops(operands.inputs[0].elements(), sizes->kv_seq,
+                                 name.ends_with("grad"), sizes->is_causal)
+               : kUnknown;
 }
 
 void aten_attention(const std::string& name, const Operands& operands, Cost& cost) {
@@ -196,6 +172,31 @@ Cost aten_cost(std::string_view full_name, const std::string& name, Kind kind,
 }
 
 }  // namespace
+
+/// The softmax statistics, [batch, heads, queries, 8], give the sizes in every layout. A mask of
+/// 2048x2048 is the compressed one of the causal modes.
+std::optional<AttentionSizes> ascend_attention_sizes(std::string_view plain,
+                                                     const Operands& operands) {
+  if (!plain.starts_with("flashattentionscore") || !has_rank(operands.inputs, 1, 3))
+    return std::nullopt;
+  const Tensors& tensors = plain.ends_with("grad") ? operands.inputs : operands.outputs;
+  const auto statistics = std::ranges::find_if(tensors, [](const Operand& tensor) {
+    return tensor.sizes.size() == 4 && tensor.sizes[3] == 8 && tensor.type == "float32";
+  });
+  const Operand& query = operands.inputs[0];
+  const Operand& key = operands.inputs[1];
+  if (statistics == tensors.end() || key.sizes.size() != query.sizes.size()) return std::nullopt;
+  const auto axis = std::ranges::find(query.sizes, statistics->sizes[2]) - query.sizes.begin();
+  if (axis == std::ssize(query.sizes)) return std::nullopt;
+  AttentionSizes sizes{statistics->sizes[0], statistics->sizes[1], statistics->sizes[2]};
+  sizes.dim = query.elements() / (sizes.batch * sizes.heads * sizes.seq);
+  sizes.kv_seq = key.sizes[axis];
+  sizes.kv_heads = key.elements() / (sizes.batch * sizes.kv_seq * sizes.dim);
+  sizes.is_causal = std::ranges::any_of(operands.inputs, [](const Operand& tensor) {
+    return tensor.sizes == std::vector<double>{2048, 2048} && tensor.element_bytes == 1;
+  });
+  return sizes;
+}
 
 Cost cost_of(std::string_view name, const Operands& operands) {
   const bool is_aten = name.starts_with("aten::");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,20 @@ struct Cost {
   double batch = kUnknown;
   double row_bytes = kUnknown;  ///< The largest power of two that divides a matmul's rows.
 };
+
+struct AttentionSizes {
+  double batch = 0;
+  double heads = 0;
+  double seq = 0;
+  double dim = 0;
+  double kv_heads = 0;
+  double kv_seq = 0;
+  bool is_causal = false;
+};
+
+/// For an operator's `plain_name`.
+std::optional<AttentionSizes> ascend_attention_sizes(std::string_view plain,
+                                                     const Operands& operands);
 
 /// For an Ascend operator type or an ATen operator.
 Cost cost_of(std::string_view name, const Operands& operands);

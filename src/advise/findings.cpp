@@ -89,7 +89,7 @@ void RuleTally::note_unknown(Sheet& sheet) {
     const std::string_view collect = clause != nullptr    ? std::string_view(clause->collect)
                                      : builtin != nullptr ? builtin->collect
                                                           : "";
-    const bool is_field = clause == nullptr || clause->kind == Role::kField;
+    const bool is_field = clause == nullptr || clause->kind == ClauseKind::kField;
     if (is_field && !sheet.lacks(name)) continue;
     if (is_field) add_once(lacking, name);
     add_once(wanted, collect);
@@ -132,6 +132,8 @@ void RuleTally::add_matches(Sheet& sheet, const std::vector<size_t>& rows) {
         rule_.recoverable ? matches.recoverable : static_cast<double>(matches.total.whole);
     if (weight <= entry->second.best_shapes) continue;
     entry->second.best_shapes = weight;
+    entry->second.profile = &profile;
+    entry->second.example = &study.device.tasks[matches.rows[0]];
     // A compiled graph's inputs are not those of the kernels inside it.
     const bool are_its_own = study.groups.workloads[group.workload].kind == group.kind;
     totals.shapes = describe_shapes(
@@ -162,7 +164,7 @@ void RuleTally::describe(Sheet& sheet, const std::vector<size_t>& rows,
   if (rule_.evidence.parts.empty()) about.evidence = "meets " + rule_.expression.source();
 }
 
-void RuleTally::report(Nanos compute, Analysis& analysis) const {
+void RuleTally::report(Nanos compute, RaceCommands& command_for, Analysis& analysis) const {
   using enum RuleOutcome::Kind;
   if (!applies_) return;
   if (operators_.empty()) {
@@ -201,6 +203,9 @@ void RuleTally::report(Nanos compute, Analysis& analysis) const {
   });
   ranked.resize(std::min(ranked.size(), kMostOperators));
   for (const Finding::Operator* one : ranked) finding.operators.push_back(*one);
+  if (const Concerned& first = operators_.at(ranked[0]->of.name);
+      rule_.is_raced && first.example != nullptr)
+    finding.command = command_for(*first.profile, *first.example);
   if (!withheld_.empty())
     finding.qualifications.push_back("some tasks were left out: " + withheld_);
   analysis.findings.push_back(std::move(finding));

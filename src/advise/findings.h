@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advise/sheet.h"
+#include "advise/work/profile_work.h"
 #include "model/analysis.h"
 
 namespace opgauge {
@@ -18,12 +19,14 @@ class RuleTally {
 
   /// Adds a finding, or else an outcome, unless the rule is meant for none of the devices.
   /// `compute` is the time against which a gain is too small to mention.
-  void report(Nanos compute, Analysis& analysis) const;
+  void report(Nanos compute, RaceCommands& command_for, Analysis& analysis) const;
 
  private:
   struct Concerned {
     Finding::Operator totals;
     double best_shapes = -1;  ///< What those that the evidence describes would recover.
+    const Profile* profile = nullptr;
+    const Task* example = nullptr;  ///< With those shapes.
   };
 
   void note_unknown(Sheet& sheet);

@@ -99,7 +99,9 @@ std::string short_name(std::string_view name) {
   if (const size_t at = text.find(kAnonymous); at < text.find('<'))
     text.erase(at, kAnonymous.size());
   const size_t end = std::min(text.size(), text.find_first_of("<(", 1));
-  if (end == text.size()) return text;
+  const bool may_be_function =
+      std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_';
+  if (end == text.size() || !may_be_function) return text;
   std::string_view base = trim(std::string_view(text).substr(0, end));
   base.remove_prefix(base.find_last_of(": ") + 1);
   if (base.empty()) return text;

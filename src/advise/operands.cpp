@@ -33,6 +33,7 @@ constexpr std::array<ElementType, 12> kTypes{{
 }};
 
 void set_type(Operand& operand, std::string_view spelling) {
+  operand.spelling = spelling;
   if (spelling.starts_with("DT_")) spelling.remove_prefix(3);
   if (spelling.starts_with("c10::")) spelling.remove_prefix(5);
   std::string name = lowercase(spelling);
@@ -55,15 +56,22 @@ std::vector<double> sizes_of(const std::string& shape) {
 }
 
 std::vector<Operand> operands_of(std::string_view shapes, std::string_view types,
-                                 std::string_view formats) {
+                                 std::string_view formats, std::string_view strides = {}) {
   if (shapes.empty()) return {};
   const std::vector<std::string> each_type = split(types, ';');
   const std::vector<std::string> each_format = split(formats, ';');
+  const std::vector<std::string> each_strides = split(strides, ';');
   std::vector<Operand> operands;
   for (const std::string& shape : split(shapes, ';')) {
     const size_t index = operands.size();
     Operand& operand = operands.emplace_back(Operand{.sizes = sizes_of(shape)});
     if (index < each_type.size()) set_type(operand, each_type[index]);
+    if (index < each_strides.size()) operand.strides = sizes_of(each_strides[index]);
+    if (operand.strides.size() != operand.sizes.size()) operand.strides.clear();
+    if (operand.spelling == "TensorList") {
+      for (const std::string& member : split(shape, '|'))
+        operand.members.push_back(sizes_of(member));
+    }
     if (index < each_format.size()) {
       const std::string& format = each_format[index];
       operand.format = format.substr(format.starts_with("FORMAT_") ? 7 : 0);
@@ -78,27 +86,54 @@ double Operand::elements() const {
   return sizes.empty() ? 0 : std::reduce(sizes.begin(), sizes.end(), 1.0, std::multiplies());
 }
 
+std::pair<double, double> Operand::sides() const {
+  if (format.starts_with("FRACTAL") && sizes.size() >= 4)
+    return {size_from_end(3) * size_from_end(2), size_from_end(4) * size_from_end(1)};
+  return {size_from_end(2), size_from_end(1)};
+}
+
 Operands::Operands(const Profile& profile, const CallSignature& signature)
-    : inputs(operands_of(profile.texts[signature.input_shapes],
-                         profile.texts[signature.input_types],
-                         profile.texts[signature.input_formats])),
+    : inputs(operands_of(
+          profile.texts[signature.input_shapes], profile.texts[signature.input_types],
+          profile.texts[signature.input_formats], profile.texts[signature.input_strides])),
       outputs(operands_of(profile.texts[signature.output_shapes],
                           profile.texts[signature.output_types],
                           profile.texts[signature.output_formats])),
       arguments(split(profile.texts[signature.arguments], ';')) {}
 
-std::string describe_shapes(const std::vector<Operand>& operands) {
-  std::string text;
-  for (const Operand& operand : operands) {
-    for (size_t axis = 0; axis < operand.sizes.size(); ++axis) {
-      text += fmt::format("{}{:.0f}",
-                          axis > 0       ? "x"
-                          : text.empty() ? ""
-                                         : ", ",
-                          operand.sizes[axis]);
-    }
+const Operand& Operands::input(size_t index) const {
+  static const Operand kAbsent;
+  return index < inputs.size() ? inputs[index] : kAbsent;
+}
+
+std::string_view Operands::argument(size_t index) const {
+  return index < arguments.size() ? std::string_view(arguments[index]) : "";
+}
+
+std::vector<double> Operands::numbers(size_t index) const {
+  std::string_view text = argument(index);
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  std::vector<double> values;
+  for (const std::string& part : split(text, ',')) {
+    const auto value = parse_number(part);
+    if (!value) return {};
+    values.push_back(*value);
   }
+  return values;
+}
+
+std::string sizes_text(const std::vector<double>& sizes) {
+  std::string text;
+  for (const double size : sizes) text += fmt::format("{}{:.0f}", text.empty() ? "" : "x", size);
   return text;
+}
+
+std::string describe_shapes(const std::vector<Operand>& operands) {
+  std::vector<std::string> shapes;
+  for (const Operand& operand : operands) {
+    if (!operand.sizes.empty()) shapes.push_back(sizes_text(operand.sizes));
+  }
+  return join(shapes, ", ");
 }
 
 std::string describe_types(const std::vector<Operand>& operands) {

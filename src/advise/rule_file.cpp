@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/values.h"
-#include "base/yaml.h"
+#include "base/yaml_values.h"
 
 namespace opgauge {
 namespace {
@@ -16,15 +16,11 @@ namespace {
 constexpr int64_t kLargestFile = 1 << 20;
 constexpr size_t kMostDefinitions = 2000;
 
-[[noreturn]] void refuse(const YamlNode& node, std::string_view cause) {
-  throw InputError(fmt::format("line {}: {}", node.line, cause));
-}
-
 /// One item of a rule file, whose errors start with the line of the key at fault.
 class Entry {
  public:
   explicit Entry(const YamlNode& node) : node_(node) {
-    if (node.kind != YamlNode::Kind::kMap) refuse(node, "expected keys and values, with an id");
+    if (node.kind != YamlNode::Kind::kMap) refuse_at(node, "expected keys and values, with an id");
   }
 
   const YamlNode* find(std::string_view key) const {
@@ -37,23 +33,24 @@ class Entry {
     const std::vector<std::string> known = split(keys, ' ');
     for (const YamlNode& child : node_.children) {
       if (std::ranges::count(known, lowercase(child.key)) == 0)
-        refuse(child, unknown_name("key", child.key, known));
+        refuse_at(child, unknown_name("key", child.key, known));
     }
   }
 
   /// One text, or a list of them.
   std::vector<std::string> texts(std::string_view key) const {
     const YamlNode* value = find(key);
-    if (value == nullptr) refuse(node_, fmt::format("'{}' is missing", key));
+    if (value == nullptr) refuse_at(node_, fmt::format("'{}' is missing", key));
     if (value->kind == YamlNode::Kind::kText) return {value->text};
     if (value->children.empty() || value->kind == YamlNode::Kind::kMap) {
-      refuse(*value,
-             fmt::format("'{}' needs a value; put one that starts with ! & or {{ in quotes", key));
+      refuse_at(
+          *value,
+          fmt::format("'{}' needs a value; put one that starts with ! & or {{ in quotes", key));
     }
     std::vector<std::string> items;
     for (const YamlNode& item : value->children) {
       if (item.kind != YamlNode::Kind::kText)
-        refuse(item, fmt::format("'{}' lists only names", key));
+        refuse_at(item, fmt::format("'{}' lists only names", key));
       items.push_back(item.text);
     }
     return items;
@@ -67,7 +64,7 @@ class Entry {
       if (all.size() > 1) throw InputError("expected one value");
       return read(std::string(trim(all[0])));
     } catch (const InputError& error) {
-      refuse(*find(key), fmt::format("{}: {}", key, error.what()));
+      refuse_at(*find(key), fmt::format("{}: {}", key, error.what()));
     }
   }
 
@@ -200,7 +197,7 @@ void read_field(const Entry& entry, Clause& field) {
 void read_rule(const Entry& entry, Clause& rule, bool is_new) {
   entry.allow_only(
       "id title when vendors recoverable least_share evidence estimate advice collect enabled "
-      "msprof");
+      "msprof race");
   if (is_new || entry.find("when") != nullptr) rule.expression = entry.expression("when");
   if (is_new || entry.find("advice") != nullptr) rule.advice = entry.text("advice");
   if (is_new) rule.about = rule.id;
@@ -209,6 +206,7 @@ void read_rule(const Entry& entry, Clause& rule, bool is_new) {
   entry.update("collect", rule.collect);
   if (entry.find("recoverable") != nullptr) rule.recoverable = entry.expression("recoverable");
   if (entry.find("enabled") != nullptr) rule.is_enabled = entry.value("enabled", read_flag);
+  if (entry.find("race") != nullptr) rule.is_raced = entry.value("race", read_flag);
   if (entry.find("msprof") != nullptr) rule.msprof_rules = entry.texts("msprof");
   if (entry.find("evidence") != nullptr) {
     rule.evidence = entry.value("evidence", [](const std::string& text) { return Sentence(text); });
@@ -222,7 +220,7 @@ void read_rule(const Entry& entry, Clause& rule, bool is_new) {
   const std::vector<std::string> known(kVendorNames.begin(), kVendorNames.end());
   for (const std::string& vendor : entry.texts("vendors")) {
     if (std::ranges::count(known, lowercase(vendor)) == 0) {
-      refuse(*entry.find("vendors"), unknown_name("vendor", vendor, known));
+      refuse_at(*entry.find("vendors"), unknown_name("vendor", vendor, known));
     }
     rule.vendors.push_back(lowercase(vendor));
   }
@@ -236,29 +234,29 @@ class RuleFile {
   void read(const YamlNode& root) {
     if (root.kind == YamlNode::Kind::kList) return read_list(root, std::nullopt);
     if (root.kind != YamlNode::Kind::kMap)
-      refuse(root, "expected a list of conditions, or fields, conditions and rules");
+      refuse_at(root, "expected a list of conditions, or fields, conditions and rules");
     Entry(root).allow_only("fields conditions rules");
     for (const YamlNode& section : root.children) {
       if (section.kind == YamlNode::Kind::kNull) continue;
       if (section.kind != YamlNode::Kind::kList)
-        refuse(section, fmt::format("'{}' must be a list", section.key));
-      read_list(section,
-                enum_named<Role>("key", section.key, std::array{"fields", "conditions", "rules"}));
+        refuse_at(section, fmt::format("'{}' must be a list", section.key));
+      read_list(section, enum_named<ClauseKind>("key", section.key,
+                                                std::array{"fields", "conditions", "rules"}));
     }
   }
 
  private:
-  void read_list(const YamlNode& list, std::optional<Role> kind) {
+  void read_list(const YamlNode& list, std::optional<ClauseKind> kind) {
     for (const YamlNode& item : list.children) {
       const Entry entry(item);
       const bool is_condition = entry.find("type") != nullptr || entry.find("cmp") != nullptr;
-      read_entry(entry, kind.value_or(is_condition                     ? Role::kCondition
-                                      : entry.find("value") != nullptr ? Role::kField
-                                                                       : Role::kRule));
+      read_entry(entry, kind.value_or(is_condition                     ? ClauseKind::kCondition
+                                      : entry.find("value") != nullptr ? ClauseKind::kField
+                                                                       : ClauseKind::kRule));
     }
   }
 
-  void read_entry(const Entry& entry, Role kind) {
+  void read_entry(const Entry& entry, ClauseKind kind) {
     const std::string id = entry.value("id", [](const std::string& text) {
       const auto is_plain = [](unsigned char c) {
         return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.';
@@ -267,23 +265,23 @@ class RuleFile {
         throw InputError("use letters, digits and '_'");
       return text;
     });
-    if (!ids_.insert(id).second) refuse(entry.node(), fmt::format("'{}' is defined twice", id));
+    if (!ids_.insert(id).second) refuse_at(entry.node(), fmt::format("'{}' is defined twice", id));
     Clause clause{.kind = kind, .id = id};
     const auto old = std::ranges::find(clauses_, id, &Clause::id);
     const bool is_new = old == clauses_.end();
     if (!is_new && old->kind != kind) {
-      refuse(entry.node(),
-             fmt::format("'{}' names something of another kind, at {}", id, old->place));
+      refuse_at(entry.node(),
+                fmt::format("'{}' names something of another kind, at {}", id, old->place));
     }
     if (!is_new) clause = std::move(*old);
     clause.place = fmt::format("{}: line {}", path_, entry.node().line);
-    if (kind == Role::kField) read_field(entry, clause);
-    if (kind == Role::kCondition) read_condition(entry, clause);
-    if (kind == Role::kRule) read_rule(entry, clause, is_new);
+    if (kind == ClauseKind::kField) read_field(entry, clause);
+    if (kind == ClauseKind::kCondition) read_condition(entry, clause);
+    if (kind == ClauseKind::kRule) read_rule(entry, clause, is_new);
     if (!is_new) clauses_.erase(old);
     clauses_.push_back(std::move(clause));
     if (clauses_.size() > kMostDefinitions) {
-      refuse(entry.node(), fmt::format("there are over {} definitions", kMostDefinitions));
+      refuse_at(entry.node(), fmt::format("there are over {} definitions", kMostDefinitions));
     }
   }
 

@@ -27,11 +27,11 @@ RuleEntry entry_of(const Clause& clause, const Rulebook& rulebook) {
     if (!value.empty()) entry.details.emplace_back(std::move(key), value);
   };
   add("type", clause.type);
-  if (clause.kind == Role::kRule) {
+  if (clause.kind == ClauseKind::kRule) {
     add("vendors", clause.vendors.empty() ? "all" : join(clause.vendors, ", "));
     if (!clause.is_enabled) add("enabled", "false");
   }
-  add(clause.kind == Role::kField ? "value" : "when", formula);
+  add(clause.kind == ClauseKind::kField ? "value" : "when", formula);
   std::vector<std::string> uses;
   for (const std::string& name : clause.expression.names()) {
     const Clause* used = rulebook.find(name);
@@ -71,12 +71,12 @@ RuleList list_rules(const Rulebook& rulebook, const std::string& id, bool all) {
     known.push_back(name);
     return lowercase(name) == lowercase(id);
   };
-  for (const Role kind : {Role::kRule, Role::kCondition, Role::kField}) {
+  for (const ClauseKind kind : {ClauseKind::kRule, ClauseKind::kCondition, ClauseKind::kField}) {
     for (const Clause& clause : rulebook.clauses()) {
       if (clause.kind != kind) continue;
       const bool is_named =
           is_wanted(clause.id) || std::ranges::any_of(clause.msprof_rules, is_wanted);
-      if (list.is_one ? is_named : all || kind != Role::kField)
+      if (list.is_one ? is_named : all || kind != ClauseKind::kField)
         list.entries.push_back(entry_of(clause, rulebook));
     }
   }

@@ -29,11 +29,11 @@ struct Sentence {
   std::vector<Part> parts;
 };
 
-enum class Role : uint8_t { kField, kCondition, kRule };
+enum class ClauseKind : uint8_t { kField, kCondition, kRule };
 
 /// A field, a condition or a rule. Each is a named expression, and may use any of the others.
 struct Clause {
-  Role kind;
+  ClauseKind kind;
   std::string id;
   std::string place;  ///< "FILE: line N".
   Expression expression{"0"};
@@ -52,6 +52,7 @@ struct Clause {
   Sentence evidence;
   std::string estimate;
   std::string advice;
+  bool is_raced = false;  ///< Another kernel may mend it, so its finding names a comparison.
 
   /// Those that its expressions read.
   std::vector<std::string> names() const;

@@ -4,10 +4,14 @@
 #include <set>
 
 #include "app/cases.h"
-#include "base/log.h"
+#include "app/dispensable.h"
 #include "store/result_cache.h"
 
 namespace opgauge {
+
+/// What a request and this machine say of every case alike.
+std::string key_of_run(const CompareRequest& request, const Environment& environment,
+                       const Python& python);
 
 /// Reuses whole cases. A look-up starts no process: the key holds what the request and the machine
 /// say, and each entry lists the files that turned out to matter. If the store fails, it warns and
@@ -27,12 +31,10 @@ class CaseCache {
   void keep(const Case& one, const CaseResult& result, const Environment& environment);
 
  private:
-  template <typename Action>
-  void attempt(const Action& action);
   std::string key_of(const Case& one) const;
 
   Log log_;
-  std::optional<ResultCache> store_;
+  Dispensable<ResultCache> store_;
   std::string run_key_;
   std::mutex mutex_;
   std::set<std::string> files_;

@@ -3,42 +3,57 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "app/accelerator.h"
 #include "app/case_cache.h"
-#include "app/exams.h"
-#include "app/instances.h"
+#include "app/checkouts.h"
+#include "app/contest.h"
 #include "app/kernel_profiles.h"
-#include "app/lineup.h"
+#include "app/profile_cases.h"
 #include "app/profiling.h"
-#include "app/race_setup.h"
+#include "app/shards.h"
+#include "app/workbench.h"
 #include "base/interrupt.h"
+#include "base/random.h"
 #include "base/text.h"
-#include "device/cpu_device.h"
 #include "measure/oracle.h"
 #include "measure/totals.h"
 
 namespace opgauge {
 namespace {
 
-CompareResult begin_result(const CompareRequest& request, const Topology& topology) {
-  CompareResult result{
-      .environment = environment_for(request, topology),
-      .timing = timing_for(request),
-      .metric = request.instances ? request.metric.value_or(Metric::kLatency) : request.metric,
-      .tolerance = request.tolerance,
-      .gauges = request.gauges,
-  };
-  result.warnings = warnings_for(result.environment);
-  if (!request.device.is_cpu() && request.instances)
-    throw InputError("--instances runs only with --device cpu");
-  if (request.time_limit) result.gate = Gate{*request.time_limit};
-  return result;
+/// The chance that a gate trips on code that is no slower than it allows, over the whole run.
+constexpr double kGateError = 0.01;
+
+/// A second race may take this many times --max-time: few cases need one, and it decides.
+constexpr double kRecheckPatience = 4;
+
+void refuse_conflicts(const CompareRequest& request) {
+  const bool gates = request.gate.slowdown || request.time_limit;
+  if (request.gate.fails_if_unclear && !request.gate.slowdown) {
+    throw InputError("--fail-if-unclear needs --fail-if-slower");
+  }
+  if (request.timing.check_only && (gates || request.instances || request.profile)) {
+    throw InputError("--check-only times nothing, so it takes no gate, --instances or --profile");
+  }
+  if (request.gate.slowdown && request.instances) {
+    throw InputError("--fail-if-slower takes no --instances");
+  }
+  if (!request.candidates.directory.empty() && (gates || request.instances || request.profile)) {
+    throw InputError("--candidates takes no gate, --instances or --profile");
+  }
+  if (!request.candidates.directory.empty() && (request.from.is_given() || request.shard)) {
+    throw InputError("--candidates takes no --from, --shard or --slurm");
+  }
+  if (request.dry_run && !request.from.is_given()) throw InputError("--dry-run needs --from");
+  if (request.candidates.directory.empty() &&
+      (request.candidates.memory_bytes || request.candidates.time || !request.candidates.resumes)) {
+    throw InputError("--candidate-memory, --candidate-time and --fresh are for --candidates");
+  }
 }
 
-std::string title_of(const Case& one) {
-  return std::string(trim(fmt::format("{} {}", trim(one.op + " " + one.shape),
-                                      one.dtype ? info(*one.dtype).name : "")));
+bool is_suspect(const ImplementationResult& one) {
+  return one.gate && one.gate->outcome != GateOutcome::kPassed;
 }
 
 class Comparison {
@@ -46,36 +61,44 @@ class Comparison {
   Comparison(const CompareRequest& request, const CompareObserver& observer)
       : request_(request),
         observer_(observer),
-        topology_(read_topology()),
-        result_(begin_result(request, topology_)),
-        placement_{result_.environment.threads, result_.environment.cpus},
-        python_(request, placement_),
-        discovery_(request.discovery, python_),
-        plan_(plan_cases(request, device_, discovery_)),
-        lineup_({request, placement_, python_, on_files_}, discovery_, observer.log),
-        probe_(device_, placement_.cpus, topology_.last_level_cache_bytes) {
-    validate_implementations(request);
+        bench_(request, observer,
+               [this](const std::vector<std::string>& files) {
+                 if (cache_) cache_->note_files(files);
+               }),
+        result_(bench_.result()) {
     if (request.profile) profiler_ = find_profiler(request.profiler, observer.log);
-    cache_.emplace(request, result_.environment, python_, discovery_, observer.log);
-    result_.warnings.insert(result_.warnings.end(), plan_.warnings.begin(), plan_.warnings.end());
-    result_.cases_not_run = plan_.cases.size();
+    cache_.emplace(request, result_.environment, bench_.python(), bench_.discovery(), observer.log);
+    for (size_t place = 0; place < bench_.cases().size(); ++place) {
+      if (shard_.has(place)) places_.push_back(static_cast<int64_t>(place));
+    }
+    result_.cases_not_run = places_.size();
+    for (const ImplementationRequest& one : request.implementations) targets_[one.label] = one.what;
+    if (auto& projection = result_.projection)
+      projection->is_plan = request.dry_run || request.timing.check_only;
   }
 
   CompareResult run() {
     try {
-      std::vector<Job> jobs = prepare_jobs();
+      if (request_.dry_run) result_.cases_not_run = 0;
+      if (request_.shard) bench_.open();  // Even one with no case tells its device.
+      std::vector<Job> jobs = request_.dry_run ? std::vector<Job>() : prepare_jobs();
       for (Job& job : jobs) {
         finish(job.one, job.cached ? std::move(*job.cached) : measure(job));
         if (result_.cases_not_run == 0) break;
         if (result_.cases.back().has_fault() && !request_.continue_on_error) break;
-        if (!job.cached) observer_.on_case(with_totals());
+        if (!job.cached) observer_.on_case(summed_up());
       }
+      recheck_suspects(jobs);
     } catch (const Interrupted&) {
       result_.interrupted = true;
     } catch (const ReferenceFailure& failure) {
       result_.error = failure.what();
     }
-    return with_totals();
+    if (result_.projection && !request_.shard) {
+      std::ranges::move(projection_warnings(*result_.projection, result_.environment),
+                        std::back_inserter(result_.warnings));
+    }
+    return summed_up();
   }
 
  private:
@@ -89,116 +112,152 @@ class Comparison {
   /// Whatever is wrong with any case shows here, before time is spent on the others.
   std::vector<Job> prepare_jobs() {
     std::vector<Job> jobs;
-    jobs.reserve(plan_.cases.size());
-    for (const Case& one : plan_.cases) {
-      Job& job = jobs.emplace_back(
-          Job{one, cache_ ? cache_->find(one, result_.environment) : std::nullopt});
-      if (job.cached) continue;
-      observer_.on_progress(one.problem ? "preparing" : title_of(one) + ": reading", 0);
-      if (!metering_) metering_ = open_device(request_, python_, on_files_, result_.environment);
-      job.exam = make_exam(one, request_, python_, on_files_, job.warnings);
+    jobs.reserve(places_.size());
+    for (const int64_t place : std::exchange(places_, {})) {
+      const Case& one = bench_.cases()[place];
+      Job job{one, cache_ ? cache_->find(one, result_.environment) : std::nullopt};
+      if (!job.cached && !prepare(job, place)) continue;
+      jobs.push_back(std::move(job));
+      places_.push_back(place);
     }
     return jobs;
   }
 
+  /// A profile's case that cannot run is no mistake of the user's, and is only left out.
+  bool prepare(Job& job, int64_t place) {
+    observer_.on_progress(job.one.problem ? "preparing" : job.one.title() + ": reading", 0);
+    bench_.open();
+    try {
+      job.exam = bench_.exam_for(job.one, job.warnings);
+      return true;
+    } catch (const InputError& error) {
+      if (!result_.projection) throw;
+      result_.projection->rows[place].obstacle = lines_of(error.what()).at(0);
+      --result_.cases_not_run;
+      return false;
+    }
+  }
+
   CaseResult measure(const Job& job) {
-    const Signature& signature = job.exam.signature;
-    const std::string title = title_of(job.one);
-    const auto show = [&](std::string_view activity, double done) {
-      observer_.on_progress(fmt::format("{}: {}", title, activity),
-                            (static_cast<double>(result_.cases.size()) + done) /
-                                static_cast<double>(plan_.cases.size()));
-    };
-    observer_.log(LogLevel::kInfo, title + ": measuring");
-    show("compiling and loading", 0);
-    RaceSettings settings = race_settings(request_, placement_, probe_, job.exam);
-    settings.ranks = result_.metric.has_value();
-    settings.metering = metering_.value_or(Metering{});
-    settings.on_progress = show;
-    if (profiler_) settings.profile = std::bind_front(profile_worker, *profiler_);
-    CaseResult result = race_patiently(
-        job.exam, lineup_.contenders_for(job.one, signature, result_.environment), settings);
-    result.warnings.insert(result.warnings.begin(), job.warnings.begin(), job.warnings.end());
+    observer_.log(LogLevel::kInfo, job.one.title() + ": measuring");
+    RaceSettings settings = bench_.settings_for(job.exam);
+    if (request_.gate.slowdown) settings.gate = GateRule{*request_.gate.slowdown};
+    CaseResult result = race(job, settings);
+    // Only a second race can trip the gate.
+    for (ImplementationResult& one : result.results) {
+      if (one.gate && is_suspect(one)) one.gate->outcome = GateOutcome::kUnclear;
+    }
     if (cache_) cache_->keep(job.one, result, result_.environment);
     return result;
   }
 
-  /// Times pair only within a race, so one busy implementation repeats the whole of it.
-  CaseResult race_patiently(const Exam& exam, std::vector<Contender> contenders,
-                            const RaceSettings& settings) {
-    std::map<std::string, int64_t> retries;
-    for (int64_t attempt = 0;; ++attempt) {
-      CaseResult result =
-          request_.instances
-              ? race_instances(device_, exam, {contenders.begin(), contenders.end() - 1},
-                               contenders.back(), settings)
-              : run_race(device_, exam, contenders, settings);
-      for (ImplementationResult& one : result.results) one.retries = retries[one.impl];
-      if (attempt == request_.retries.most ||
-          std::ranges::none_of(result.results, &ImplementationResult::was_busy)) {
-        return result;
+  CaseResult race(const Job& job, RaceSettings settings) {
+    settings.on_progress = [&](std::string_view activity, double done) {
+      observer_.on_progress(fmt::format("{}: {}", job.one.title(), activity),
+                            std::min(1.0, (static_cast<double>(result_.cases.size()) + done) /
+                                              static_cast<double>(places_.size())));
+    };
+    settings.on_progress("compiling and loading", 0);
+    if (profiler_) settings.profile = std::bind_front(profile_worker, *profiler_);
+    const std::vector<Contender> contenders = bench_.contenders_for(job.one, job.exam);
+    for (const Contender& one : contenders) targets_[one.label] = one.what;
+    CaseResult result = bench_.race(job.exam, contenders, settings);
+    result.warnings.insert(result.warnings.begin(), job.warnings.begin(), job.warnings.end());
+    return result;
+  }
+
+  /// Last, with new workers and values, so that what made a case look slow has had time to pass.
+  /// This evidence is new, and so the suspects alone share the chance of a false alarm.
+  void recheck_suspects(const std::vector<Job>& jobs) {
+    int64_t suspects = 0;
+    for (const CaseResult& one : result_.cases)
+      suspects += std::ranges::count_if(one.results, is_suspect);
+    for (size_t i = 0; i < result_.cases.size(); ++i) {
+      CaseResult& first = result_.cases[i];
+      if (first.has_fault() || std::ranges::none_of(first.results, is_suspect)) continue;
+      observer_.log(LogLevel::kInfo, first.title() + ": measuring again, for the gate");
+      RaceSettings settings = bench_.settings_for(jobs[i].exam);
+      settings.gate = {request_.gate.slowdown.value_or(0),
+                       kGateError / static_cast<double>(suspects * shard_.count)};
+      settings.timing.seed = Random(settings.timing.seed).next();
+      settings.timing.max_time *= kRecheckPatience;
+      CaseResult second = race(jobs[i], settings);
+      for (size_t lane = 0; lane < std::min(first.results.size(), second.results.size()); ++lane) {
+        if (!is_suspect(first.results[lane])) second.results[lane].gate = first.results[lane].gate;
       }
-      for (const ImplementationResult& one : result.results) {
-        const auto contender = std::ranges::find(contenders, one.impl, &Contender::label);
-        if (one.was_busy) {
-          observer_.log(LogLevel::kWarning,
-                        fmt::format("{} met a busy device; retry {} of {} in {:g} s", one.impl,
-                                    ++retries[one.impl], request_.retries.most,
-                                    request_.retries.delay.count()));
-        } else if (one.status != Status::kOk && contender != contenders.end()) {
-          contender->fault = Fault(one.status, one.message);  // It gets no second chance.
-        }
-      }
-      sleep_for(request_.retries.delay);
+      second.part = first.part;
+      first = std::move(second);
+      project(i);
     }
   }
 
   void finish(const Case& one, CaseResult finished) {
-    if (finished.cache_age) observer_.log(LogLevel::kInfo, title_of(one) + ": found in the cache");
+    if (finished.cache_age) observer_.log(LogLevel::kInfo, one.title() + ": found in the cache");
     finished.part = one.part;
-    for (const ImplementationResult& entry : finished.results) {
-      if (result_.gate && entry.timing && entry.timing->median > result_.gate->limit) {
-        result_.gate->over.push_back({result_.cases.size(), entry.impl, entry.timing->median});
-      }
-    }
     result_.cases.push_back(std::move(finished));
     --result_.cases_not_run;
+    project(result_.cases.size() - 1);
   }
 
-  const CompareResult& with_totals() {
-    const std::span<const CaseResult> finished = result_.cases;
-    const std::vector<Case>& planned = plan_.cases;
-    result_.totals.clear();
-    for (size_t first = 0, end = 0; first < finished.size() && planned[first].part; first = end) {
-      while (end < finished.size() && planned[end].total == planned[first].total) ++end;
-      result_.totals.push_back(total_of(finished.subspan(first, end - first)));
-    }
+  void project(size_t index) {
+    if (!result_.projection) return;
+    std::optional<Projection::Winner>& winner = result_.projection->rows[places_[index]].winner;
+    winner = winner_of(result_.cases[index]);
+    if (winner) winner->what = targets_.try_emplace(winner->impl, winner->impl).first->second;
+  }
+
+  /// All that must be the same for shards to be of one run.
+  std::string identity() const {
+    std::vector<std::string> parts;
+    for (const Case& one : bench_.cases()) parts.push_back(one.title());
+    for (const ImplementationRequest& one : request_.implementations)
+      parts.push_back(one.label + " " + format_settings(one.parameters));
+    parts.push_back(fmt::format("{} {} {} {} {}", request_.timing.seed, request_.timing.cold_cache,
+                                request_.timing.check_only, request_.gate.slowdown.value_or(-1),
+                                request_.instances));
+    return join(parts, "\n");
+  }
+
+  const CompareResult& summed_up() {
+    const std::span finished = std::span(places_).first(result_.cases.size());
+    std::vector<int64_t> in_total;
+    for (const int64_t place : finished)
+      in_total.push_back(static_cast<int64_t>(bench_.cases()[place].total));
+    sum_up(result_, in_total);
+    if (!request_.shard) return result_;
+    ShardMark mark{shard_, identity(), std::ssize(bench_.cases())};
+    mark.places = {finished.begin(), finished.end()};
+    mark.in_total = in_total;
+    result_.spread = shard_here(std::move(mark), result_.environment);
     return result_;
   }
 
   const CompareRequest& request_;
   const CompareObserver& observer_;
-  CpuDevice device_;
-  Topology topology_;
-  CompareResult result_;
-  Placement placement_;
   std::optional<CaseCache> cache_;
-  FileSink on_files_ = [this](const std::vector<std::string>& files) {
-    if (cache_) cache_->note_files(files);
-  };
-  Python python_;
-  Discovery discovery_;
-  Plan plan_;
-  Lineup lineup_;
-  RooflineProbe probe_;
-  std::optional<Metering> metering_;
+  Workbench bench_;
+  CompareResult& result_;
   std::optional<Profiler> profiler_;
+  Shard shard_ = request_.shard.value_or(Shard());
+  std::vector<int64_t> places_;  ///< Of its own cases in the plan.
+  Settings targets_;             ///< What each label stands for.
 };
 
 }  // namespace
 
+size_t count_cases(CompareRequest request, const Log& log) {
+  request.shard = Shard();
+  refuse_conflicts(request);
+  const CompareRequest resolved = with_checkouts(with_profile(request, log));
+  const CompareObserver observer{.log = log};
+  return Workbench(resolved, observer, ignore_files).cases().size();
+}
+
 CompareResult compare(const CompareRequest& request, const CompareObserver& observer) {
-  return Comparison(request, observer).run();
+  refuse_conflicts(request);
+  const CompareRequest resolved = with_checkouts(with_profile(request, observer.log));
+  return resolved.candidates.directory.empty() ? Comparison(resolved, observer).run()
+                                               : hold_contest(resolved, observer);
 }
 
 }  // namespace opgauge

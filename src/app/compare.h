@@ -17,10 +17,16 @@ struct CompareObserver {
 
   /// The result so far, after each case that is not the last to run.
   std::function<void(const CompareResult&)> on_case = [](const CompareResult&) {};
+
+  /// The result so far, whose last candidate has just been judged.
+  std::function<void(const CompareResult&)> on_candidate = [](const CompareResult&) {};
 };
 
 /// Throws InputError, before anything is measured, for a request that cannot be run. After Ctrl-C,
 /// or if a reference fails midway, it returns the cases that were finished.
 CompareResult compare(const CompareRequest& request, const CompareObserver& observer = {});
+
+/// On any machine, whatever its memory and devices. Throws as `compare` does.
+size_t count_cases(CompareRequest request, const Log& log);
 
 }  // namespace opgauge

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "app/installation.h"
+#include "app/toolchain.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/process.h"
@@ -27,25 +28,6 @@ constexpr size_t kLongestDiagnostics = 32768;
 Arguments operator+(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-bool is_c(const fs::path& source) { return source.extension() == ".c"; }
-
-Arguments compiler_for(const fs::path& source) {
-  const auto chosen = environment_variable(is_c(source) ? "CC" : "CXX");
-  Arguments words = split(chosen.value_or(""), ' ');
-  std::erase(words, "");
-  return words.empty() ? Arguments{is_c(source) ? "cc" : "c++"} : words;
-}
-
-/// Without the alignment, code that merely moves can change its time by a third.
-Arguments optimisation_flags() {
-#if defined(__aarch64__)
-  const char* this_machine = "-mcpu=native";
-#else
-  const char* this_machine = "-march=native";
-#endif
-  return {"-O3", this_machine, "-falign-functions=64", "-falign-loops=64"};
 }
 
 std::string run_compiler(const Arguments& arguments) {
@@ -103,11 +85,51 @@ Arguments included_files(const std::string& text) {
 
 std::string version_of(const Arguments& compiler) {
   const std::vector<std::string> banner = lines_of(run_compiler(compiler + Arguments{"--version"}));
+  // nvcc's first line has only its name.
+  for (const std::string& line : banner) {
+    if (line.starts_with("Cuda compilation tools")) return line;
+  }
   return banner.empty() ? compiler.front() : banner.front();
 }
 
-std::string description_of(const std::string& version, const Arguments& extra_flags) {
-  return join(Arguments{version} + optimisation_flags() + extra_flags, " ");
+std::string description_of(const std::string& version, const Toolchain& tools,
+                           const Arguments& extra_flags) {
+  return join(Arguments{version} + tools.code_flags + extra_flags, " ");
+}
+
+/// A name that starts with "-" or "@" would be read as options.
+std::string as_operand(const fs::path& file) {
+  return file.native().find_first_of("-@") == 0 ? "." / file : file;
+}
+
+Arguments as_flags(const Settings& macros) {
+  Arguments flags;
+  for (const auto& [name, value] : macros) flags.push_back(fmt::format("-D{}={}", name, value));
+  return flags;
+}
+
+/// A file that defines the macros and includes the source, so that no shell sees either.
+fs::path wrap(const fs::path& source, const Settings& macros) {
+  const std::string path = fs::absolute(source);
+  if (path.find_first_of("\"\n") != std::string::npos) {
+    throw Fault(Status::kFailed, "its compiler cannot take a path with a quote or a line break");
+  }
+  std::string text;
+  for (const auto& [name, value] : macros) text += fmt::format("#define {} {}\n", name, value);
+  text += fmt::format("#include \"{}\"\n", path);
+  fs::path wrapper = cache_directory() / (digest_of(text) + source.extension().string());
+  if (!fs::exists(wrapper)) write_file(wrapper, text);
+  return wrapper;
+}
+
+/// A GPU's compiler reads a source once for the host and once for the GPU, and the preprocessed
+/// text shows only one of them.
+std::string users_files(const std::string& preprocessed) {
+  std::string content;
+  for (const std::string& file : included_files(preprocessed)) {
+    if (!file.starts_with("/usr/")) content += read_file(file).value_or("");
+  }
+  return content;
 }
 
 /// The compiler only warns of that, and every configuration would be the same program.
@@ -131,49 +153,49 @@ bool is_compiled_plugin(const fs::path& file) {
   return file.extension() == ".so" && fs::equivalent(file.parent_path(), cache_directory(), error);
 }
 
-std::string describe_compiler(const fs::path& source, const Arguments& extra_flags) {
-  return description_of(version_of(compiler_for(source)), extra_flags);
+std::string describe_compiler(const fs::path& source, const Arguments& extra_flags,
+                              const std::optional<gpu::Facts>& gpu) {
+  const Toolchain tools = toolchain_for(source, gpu);
+  return description_of(version_of(tools.compiler), tools, extra_flags);
 }
 
 const std::vector<std::string>& source_extensions() {
-  static const std::vector<std::string> extensions{".c", ".cpp", ".cc", ".cxx"};
+  static const std::vector<std::string> extensions{".c", ".cpp", ".cc", ".cxx", ".cu", ".hip"};
   return extensions;
 }
 
 CompiledPlugin compile_plugin(const fs::path& source, const Arguments& extra_flags,
-                              const FileSink& on_files, const Settings& macros) {
-  const Arguments compiler = compiler_for(source);
-  const std::string version = version_of(compiler);
+                              const FileSink& on_files, const Settings& macros,
+                              const std::optional<gpu::Facts>& gpu) {
+  const Toolchain tools = toolchain_for(source, gpu);
+  const std::string version = version_of(tools.compiler);
+  Arguments command = tools.compiler + tools.code_flags + tools.other_flags +
+                      Arguments{"-isystem", support_directory() / "include"};
+  command =
+      command + (tools.uses_shell ? Arguments{wrap(source, macros)} + extra_flags
+                                  : Arguments{as_operand(source)} + extra_flags + as_flags(macros));
 
-  // A name that starts with "-" or "@" would be read as options.
-  const std::string file = source.native().find_first_of("-@") == 0 ? "." / source : source;
-  Arguments command = compiler + optimisation_flags() +
-                      Arguments{"-fPIC", "-pthread", "-isystem", support_directory() / "include"};
-  if (!is_c(source)) command.emplace_back("-std=gnu++20");
-  command = command + Arguments{file} + extra_flags;
-  for (const auto& [name, value] : macros) command.push_back(fmt::format("-D{}={}", name, value));
-
-  // With -dD the text holds every header and the compiler's own macros, which name this CPU.
+  // The text holds the compiler's own macros too, which name this CPU.
   const Scratch preprocessed(".i");
-  run_compiler(command + Arguments{"-fopenmp", "-E", "-dD", "-o", preprocessed.path()});
+  run_compiler(command + tools.to_preprocess + Arguments{"-o", preprocessed.path()});
   const std::string text = read_file(preprocessed.path()).value_or("");
   on_files(included_files(text) + files_among(extra_flags) +
-           Arguments{source, find_program(compiler.front()).value_or("")});
+           Arguments{source, find_program(tools.compiler.front()).value_or("")});
   refuse_overrides(text, macros);
   // Clang links OpenMP only where its runtime is installed, so it is asked for only when used.
   if (text.find("#pragma omp") != std::string::npos || text.find("omp.h\"") != std::string::npos) {
-    command.emplace_back("-fopenmp");
+    command = command + tools.for_openmp;
   }
 
-  const std::string key =
-      join({version, join(command, "\n"), linked_files(extra_flags), text}, "\n");
+  std::string key = join({version, join(command, "\n"), linked_files(extra_flags), text}, "\n");
+  if (tools.uses_shell) key += tools.target + users_files(text);
   const fs::path library = cache_directory() / (digest_of(key) + ".so");
   if (!fs::exists(library)) {
     const Scratch built(".so");
-    run_compiler(command + Arguments{"-shared", "-Wl,-z,defs", "-lm", "-o", built.path()});
+    run_compiler(command + tools.to_link + Arguments{"-o", built.path()});
     fs::rename(built.path(), library);
   }
-  return {library, description_of(version, extra_flags)};
+  return {library, description_of(version, tools, extra_flags)};
 }
 
 }  // namespace opgauge

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "device/gpu/facts.h"
 #include "measure/worker.h"
 
 namespace opgauge {
@@ -23,13 +24,14 @@ bool is_compiled_plugin(const std::filesystem::path& file);
 
 /// The version and flags that a source would be compiled with. Throws a Fault.
 std::string describe_compiler(const std::filesystem::path& source,
-                              const std::vector<std::string>& extra_flags);
+                              const std::vector<std::string>& extra_flags,
+                              const std::optional<gpu::Facts>& gpu);
 
-/// Compiles a user's C or C++ file for this machine, or finds it in the cache. Throws a Fault that
-/// holds the compiler's own words. `on_files` learns what went into it. A source that
+/// Compiles a user's file for this machine or that GPU, or finds it in the cache. Throws a Fault
+/// that holds the compiler's own words. `on_files` learns what went into it. A source that
 /// overrides one of the `macros` is refused.
 CompiledPlugin compile_plugin(const std::filesystem::path& source,
                               const std::vector<std::string>& extra_flags, const FileSink& on_files,
-                              const Settings& macros = {});
+                              const Settings& macros, const std::optional<gpu::Facts>& gpu);
 
 }  // namespace opgauge

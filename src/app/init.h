@@ -6,8 +6,8 @@
 
 namespace opgauge {
 
-/// Writes a commented configuration into the folder. Throws InputError, also if one is there and
-/// may not be replaced.
+/// Writes a commented configuration and two templates into the folder. Throws InputError, also
+/// if a configuration is there and may not be replaced.
 Created initialise(const std::filesystem::path& folder, bool replaces);
 
 }  // namespace opgauge

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
-#include "app/implementations.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 
 namespace opgauge {
@@ -55,9 +56,59 @@ void check_range(DType dtype, ValueRange range) {
   }
 }
 
-Input as_random(const std::string& text) {
+/// The sizes that a --shape gives names to.
+class NamedSizes {
+ public:
+  explicit NamedSizes(const std::string& shape) {
+    if (split(shape, ',').front().find('=') == std::string::npos) return;
+    try {
+      values_ = settings_from(shape);
+    } catch (const InputError&) {
+      values_.clear();  // Whoever reads it as a shape says what is wrong, and what it takes.
+    }
+  }
+
+  /// "Tx3*H" in numbers. Only a small x parts the sizes then, as a name may hold a capital one.
+  std::string fill_in(const std::string& sizes) {
+    std::vector<std::string> axes = split(sizes, 'x');
+    for (std::string& axis : axes) {
+      const std::vector<std::string> factors = split(axis, '*');
+      if (factors.size() == 1 && !values_.contains(axis)) continue;
+      Shape numbers;
+      for (const std::string& factor : factors) numbers.push_back(value_of(factor));
+      axis = std::to_string(element_count(numbers));
+    }
+    return join(axes, "x");
+  }
+
+  void remove_used_from(std::string& shape) const {
+    Settings rest = values_;
+    if (std::erase_if(rest, [&](const auto& one) { return used_.contains(one.first); }) > 0)
+      shape = format_settings(rest);
+  }
+
+ private:
+  int64_t value_of(const std::string& factor) {
+    const auto named = values_.find(factor);
+    const std::string& text = named == values_.end() ? factor : named->second;
+    const int64_t size = parse_integer(text).value_or(0);
+    if (size < 1) {
+      throw InputError(
+          named == values_.end()
+              ? fmt::format("no --shape gives the size '{}'", factor)
+              : fmt::format("{} must be a whole number above 0, not '{}'", factor, text));
+    }
+    used_.insert(factor);
+    return size;
+  }
+
+  Settings values_;
+  std::set<std::string> used_;
+};
+
+Input as_random(const std::string& text, NamedSizes& sizes) {
   const std::vector<std::string> parts = split(text, ':');
-  Input input{.shape = parse_shape(parts.front())};
+  Input input{.shape = parse_shape(sizes.fill_in(parts.front()))};
   element_count(input.shape);  // Refuses a size that would overflow.
   for (const std::string& part : std::span(parts).subspan(1)) {
     const bool is_range = part.find("..") != std::string::npos;
@@ -81,6 +132,11 @@ Settings sizes_shown_by(const Operator& op, const std::vector<TensorSpec>& input
     }
     for (size_t axis = 0; axis < x.size(); ++axis) sizes[names[axis]] = std::to_string(x[axis]);
   };
+  if (op.name == "attention") {
+    name_axes({"batch", "heads", "seq", "dim"});
+    sizes.insert({{"kv_heads", std::to_string(second[1])}, {"kv_seq", std::to_string(second[2])}});
+    return sizes;
+  }
   if (op.name == "matmul") {
     x.size() == 3 ? name_axes({"batch", "m", "k"}) : name_axes({"m", "k"});
     sizes["n"] = std::to_string(second.back());
@@ -107,7 +163,8 @@ std::string shapes_of(const std::vector<TensorSpec>& tensors) {
 
 }  // namespace
 
-std::vector<Input> parse_inputs(const std::vector<std::string>& texts) {
+std::vector<Input> parse_inputs(const std::vector<std::string>& texts, std::string& shape) {
+  NamedSizes sizes(shape);
   std::vector<Input> inputs;
   for (const std::string& text : texts) {
     if (const auto input = as_file(text)) {
@@ -116,30 +173,36 @@ std::vector<Input> parse_inputs(const std::vector<std::string>& texts) {
       continue;
     }
     try {
-      inputs.push_back(as_random(text));
+      inputs.push_back(as_random(text, sizes));
     } catch (const InputError& error) {
       throw InputError(fmt::format(
           "input '{}': {}\nAn input is SHAPE[:TYPE][:LOW..HIGH], as in 8x4096:float16, or "
-          "FILE[:NAME] with a file that ends in {}.",
+          "FILE[:NAME] with a file that ends in {}. A size may be a name, as in --input Tx64 "
+          "--shape "
+          "T=8..512*2.",
           text, error.what(), join(kEndings, ", ")));
     }
   }
+  sizes.remove_used_from(shape);
   return inputs;
 }
 
-std::unique_ptr<Problem> problem_for_inputs(const Operator& op, const std::string& shape,
-                                            const std::vector<TensorSpec>& inputs) {
+std::string shape_for_inputs(const Operator& op, const std::string& shape,
+                             const std::vector<TensorSpec>& inputs) {
   std::string text = shape;
+  const bool has_only_keys =
+      shape.empty() || split(shape, ',').front().find('=') != std::string::npos;
   if (op.name == "add" && shape.empty()) {
     text = format_shape(inputs.front().shape) + "+" + format_shape(inputs.back().shape);
-  } else if (shape.empty() || split(shape, ',').front().find('=') != std::string::npos) {
+  } else if (has_only_keys && op.starts_with_sizes) {
+    text = format_shape(inputs.front().shape) + (shape.empty() ? "" : "," + shape);
+  } else if (has_only_keys) {
     Settings settings = shape.empty() ? Settings{} : settings_from(lowercase(shape));
     settings.merge(sizes_shown_by(op, inputs));
     text = format_settings(settings);
   }
-  std::unique_ptr<Problem> problem = make_problem(op, text, inputs.front().dtype);
-  const Signature& signature = problem->signature();
-  if (shapes_of(signature.inputs) == shapes_of(inputs)) return problem;
+  const Signature signature = make_signature(op, text, inputs.front().dtype);
+  if (shapes_of(signature.inputs) == shapes_of(inputs)) return text;
   throw InputError(fmt::format("{} {} takes {}, but --input gives {}", op.name, signature.shape,
                                shapes_of(signature.inputs), shapes_of(inputs)));
 }

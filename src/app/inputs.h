@@ -20,12 +20,13 @@ struct Input {
   bool is_file() const { return !file.empty(); }
 };
 
-/// Reads "SHAPE[:TYPE][:LOW..HIGH]" or "FILE[:NAME]". Throws InputError.
-std::vector<Input> parse_inputs(const std::vector<std::string>& texts);
+/// Reads "SHAPE[:TYPE][:LOW..HIGH]" or "FILE[:NAME]". A size may be a name that `shape` gives a
+/// value, or a product such as 3*H. Leaves in `shape` what no input names. Throws InputError.
+std::vector<Input> parse_inputs(const std::vector<std::string>& texts, std::string& shape);
 
-/// The built-in problem that has those inputs. `shape` adds what they cannot show, such as a
-/// stride. Throws InputError.
-std::unique_ptr<Problem> problem_for_inputs(const Operator& op, const std::string& shape,
-                                            const std::vector<TensorSpec>& inputs);
+/// The shape of the built-in operator that has those inputs. `shape` adds what they cannot show,
+/// such as a stride. Throws InputError.
+std::string shape_for_inputs(const Operator& op, const std::string& shape,
+                             const std::vector<TensorSpec>& inputs);
 
 }  // namespace opgauge

@@ -32,7 +32,8 @@ bool make_private(const fs::path& directory) {
 
 fs::path support_directory() {
   const fs::path home = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& directory : {home / "lib/opgauge", home.parent_path() / "lib/opgauge"}) {
+  for (const fs::path& directory :
+       {home / "lib/opgauge", home.parent_path() / "lib/opgauge", home}) {
     if (fs::exists(directory / "opgauge-worker")) return directory;
   }
   throw std::runtime_error(fmt::format(

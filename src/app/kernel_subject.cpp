@@ -22,7 +22,10 @@ class KernelSubject : public tune::LiveSubject {
   bool has_own_default() override {
     const Contender contender = bench_.contender_for({});
     return std::ranges::none_of(screenings_, [&](const auto& screening) {
-      return screening->check(contender).has_value();
+      for (Retrier retrier = bench_.retrier;;) {
+        const std::optional<Fault> fault = screening->check(contender);
+        if (!retrier.goes_on_after(fault, contender.label)) return fault.has_value();
+      }
     });
   }
 
@@ -54,7 +57,7 @@ class KernelSubject : public tune::LiveSubject {
     const Seconds start = bench_.device.now();
     Measurement measurement;
     for (const auto& screening : screenings_) {
-      const Screening::Outcome outcome = screening->screen(contender, !bench_.may_start_slowly);
+      const Screening::Outcome outcome = screen(*screening, contender);
       if (outcome.fault) {
         return {.status = outcome.fault->status(),
                 .message = outcome.fault->what(),
@@ -102,11 +105,19 @@ class KernelSubject : public tune::LiveSubject {
       settings.timing.seed += 1;  // Other values than every trial has seen.
       settings.ranks = true;
       results.push_back(run_race(bench_.device, bench_.exams[i], contenders, settings));
+      std::ranges::for_each(results.back().warnings, bench_.on_warning);
     }
     return results;
   }
 
  private:
+  Screening::Outcome screen(Screening& screening, const Contender& contender) const {
+    for (Retrier retrier = bench_.retrier;;) {
+      Screening::Outcome outcome = screening.screen(contender, !bench_.may_start_slowly);
+      if (!retrier.goes_on_after(outcome.fault, contender.label)) return outcome;
+    }
+  }
+
   std::vector<Contender> load(const std::vector<Settings>& all) const {
     std::vector<Contender> contenders(all.size());
     parallel_for(std::ssize(all), [&](int64_t i) { contenders[i] = bench_.contender_for(all[i]); });

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "app/retrier.h"
 #include "measure/race.h"
 #include "tune/subject.h"
 
@@ -12,6 +13,9 @@ namespace opgauge {
 struct KernelBench {
   Device& device;
   std::span<const Exam> exams;
+
+  /// Each trial gets a copy.
+  Retrier retrier;
 
   /// One for each exam.
   std::vector<RaceSettings> settings;
@@ -27,6 +31,9 @@ struct KernelBench {
 
   /// If set: for each exam, what would really run with these parameters. None if they cannot.
   std::function<std::vector<Settings>(const Settings&)> plans_for;
+
+  /// Told what the final race has to say, such as that the device was throttled.
+  std::function<void(const std::string&)> on_warning = [](const std::string&) {};
 };
 
 /// Tunes what `compare` can race, with its checks and its timing.

@@ -5,13 +5,39 @@
 #include <algorithm>
 
 #include "app/problem_files.h"
+#include "app/retrier.h"
 #include "app/winners.h"
 #include "base/error.h"
-#include "base/interrupt.h"
 #include "base/parallel.h"
 #include "base/text.h"
 
 namespace opgauge {
+namespace {
+
+bool is_defined_by_torch(const Case& one) {
+  return one.reference == kDefinitions || one.reference == kReplay;
+}
+
+std::vector<std::string> default_backends(const Case& one, bool is_from_profile) {
+  if (is_defined_by_torch(one)) return {"torch"};
+  std::vector<std::string> names =
+      one.reference.empty() ? builtin_backends() : std::vector<std::string>{};
+  std::erase(names, kTorchCompile);
+  // It is what the profile ran, and so the baseline.
+  if (is_from_profile && std::erase(names, "torch") > 0) names.insert(names.begin(), "torch");
+  return names;
+}
+
+/// Why that built-in back end cannot run the case, if that is plain.
+std::string obstacle_for(const std::string& backend, const Case& one) {
+  if (one.reference.empty() || backend == kTorchCompile) return "";
+  if (!is_defined_by_torch(one))
+    return "runs only the built-in operators, which take no --reference";
+  if (backend == "torch") return "";
+  return one.pass == Pass::kForward ? "has no " + one.op : "has no backward pass";
+}
+
+}  // namespace
 
 Lineup::Lineup(Loader loader, Discovery& discovery, Log log)
     : loader_(std::move(loader)),
@@ -69,6 +95,7 @@ std::vector<Contender> Lineup::contenders_for(const Case& one, const Signature& 
     if (loaded.compiler) environment.source_compiler = loaded.compiler;
     if (loaded.python) environment.python = loaded.python;
     contenders.push_back(loaded.contender);
+    contenders.back().what = entrant.request.what;
     contenders.back().parameters = entrant.request.parameters;
     if (lowercase(entrant.request.what) == "native")
       apply_winner(signature, environment, contenders.back());
@@ -88,10 +115,8 @@ void Lineup::apply_winner(const Signature& signature, const Environment& environ
 std::vector<ImplementationRequest> Lineup::wanted_for(const Case& one) const {
   std::vector<ImplementationRequest> wanted = request_.implementations;
   if (wanted.empty() && !request_.instances) {
-    for (const std::string& name :
-         one.reference.empty() ? builtin_backends() : std::vector<std::string>{}) {
+    for (const std::string& name : default_backends(one, request_.from.is_given()))
       wanted.push_back({name, name});
-    }
     if (const auto submission = submission_beside(one.reference)) {
       wanted.push_back({"submission", *submission});
     }
@@ -100,12 +125,18 @@ std::vector<ImplementationRequest> Lineup::wanted_for(const Case& one) const {
     }
   }
   // One implementation alone would have nothing to be faster than.
-  const bool names_reference = std::ranges::any_of(wanted, [](const ImplementationRequest& other) {
-    return other.what == kReferenceLabel || other.label == kReferenceLabel;
+  const std::string peer =
+      is_defined_by_torch(one) || request_.from.is_given() ? "torch" : kReferenceLabel;
+  const bool names_peer = std::ranges::any_of(wanted, [&](const ImplementationRequest& other) {
+    return other.what == kReferenceLabel || lowercase(other.what) == peer || other.label == peer;
   });
-  if (!one.reference.empty() && !one.reference_is_discovered && !names_reference &&
-      request_.implementations.size() < 2) {
-    wanted.insert(wanted.begin(), {kReferenceLabel, kReferenceLabel});
+  const size_t named =
+      request_.implementations.size() + (request_.candidates.directory.empty() ? 0 : 1);
+  const bool lacks_peer = request_.from.is_given()
+                              ? !request_.instances
+                              : !one.reference.empty() && !one.reference_is_discovered && named < 2;
+  if (lacks_peer && !names_peer && (!request_.timing.check_only || wanted.empty())) {
+    wanted.insert(wanted.begin(), {peer, peer});
   }
   if (request_.instances) wanted.push_back({"native", "native"});
   return wanted;
@@ -117,18 +148,19 @@ std::vector<Lineup::Entrant> Lineup::entrants_for(const Case& one, const Signatu
   for (const ImplementationRequest& wanted : wanted_for(one)) {
     Entrant entrant{.request = wanted,
                     .role = {.reference = one.reference},
-                    .is_optional = by_default && is_builtin(wanted.what)};
+                    .is_optional = by_default && is_builtin(wanted.what) && one.reference.empty()};
+    entrant.role.goes_by_name = request_.from.is_given() && request_.operators.size() != 1;
     add_default_parameters(entrant);
     if (discovery_.backend(wanted.what) != nullptr) {
       add_discovered(entrant, signature, entrants);
       continue;
     }
     if (wanted.what == kReferenceLabel) {
-      entrant.request.what = one.reference;
+      entrant.request.what = is_defined_by_torch(one) ? "torch" : one.reference;
       entrant.role.is_reference = true;
       if (one.reference.empty()) entrant.obstacle = "there is no --reference";
-    } else if (is_builtin(wanted.what) && !one.reference.empty()) {
-      entrant.obstacle = "runs only the built-in operators, which take no --reference";
+    } else if (is_builtin(wanted.what)) {
+      entrant.obstacle = obstacle_for(lowercase(wanted.what), one);
     }
     entrants.push_back(std::move(entrant));
   }
@@ -176,16 +208,13 @@ void Lineup::add_default_parameters(Entrant& entrant) const {
 }
 
 Implementation Lineup::load_patiently(const Entrant& entrant) const {
-  for (int64_t retries = 0;; ++retries) {
+  for (Retrier retrier(request_.retries, log_);;) {
     Implementation loaded = loader_.load(entrant.request, entrant.role);
     auto& fault = loaded.contender.fault;
-    if (!fault || !fault->is_busy()) return loaded;
-    if (retries == request_.retries.most) {
-      fault = Fault(fault->status(), fault->what());  // No race would load it again.
-      return loaded;
-    }
-    log_(LogLevel::kWarning, entrant.request.label + " met a busy device as it loaded; retrying");
-    sleep_for(request_.retries.delay);
+    if (retrier.goes_on_after(fault, entrant.request.label)) continue;
+    // No race would load it again.
+    if (fault && fault->is_busy()) fault = Fault(fault->status(), fault->what());
+    return loaded;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/discovery.h"
+#include "app/gpu.h"
 #include "app/implementations.h"
 #include "app/suites.h"
 #include "base/affinity.h"
@@ -17,14 +18,18 @@ namespace {
 
 Catalog::Backend builtin_backend(const std::string& name, const Loader& loader) {
   if (!is_python_backend(name)) {
-    const Implementation loaded = loader.load({name, name});
+    CompareRequest request = loader.request;
+    if (is_gpu_backend(name)) request.device.name = "cuda";
+    const Implementation loaded =
+        Loader{request, loader.placement, loader.python, loader.on_files}.load({name, name});
     const auto& fault = loaded.contender.fault;
     return {name, !fault, fault ? fault->what() : loaded.library};
   }
   try {
     // From its metadata: importing torch takes seconds.
     const std::string answer =
-        loader.python.ask({}, as_line({{"library", name}}), Seconds(60), loader.on_files);
+        loader.python.ask({}, as_line({{"library", name == kTorchCompile ? "torch" : name}}),
+                          Seconds(60), loader.on_files);
     return {name, true, nlohmann::json::parse(answer)};
   } catch (const Fault& fault) {
     return {name, false, fault.what()};
@@ -49,7 +54,7 @@ Catalog::Backend discovered_backend(const Discovery::Backend& backend,
 
 Catalog list_catalog(const CompareRequest& request) {
   Catalog catalog;
-  for (const Operator& op : operators()) {
+  for (const Operator& op : all_operators()) {
     catalog.operators.push_back({op.name, op.summary, op.shape_syntax, op.dtype_names()});
   }
   for (const BuiltinSuite& suite : builtin_suites()) {

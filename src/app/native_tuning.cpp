@@ -5,15 +5,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "kernels/cpu/native.h"
-#include "kernels/cpu/tunables.h"
 
 namespace opgauge {
 namespace {
-
-cpu::KernelRequest request_for(const Exam& exam, int threads, const Settings& parameters) {
-  return {cpu::kernels_for(selected_isa()), exam.signature.dtype, threads, parameters};
-}
 
 std::vector<std::string> names_in(const Settings& settings) {
   std::vector<std::string> names;
@@ -24,24 +18,17 @@ std::vector<std::string> names_in(const Settings& settings) {
 
 }  // namespace
 
-Settings NativeTuning::plan_for(const Exam& exam, const Settings& parameters) const {
-  const Signature& signature = exam.signature;
-  return cpu::family_of(signature.op, signature.shape, request_for(exam, threads, parameters))
-      .chosen;
-}
-
 tune::Space NativeTuning::space() const {
   const Exam& largest =
       *std::ranges::max_element(exams, {}, [](const Exam& one) { return one.signature.bytes(); });
-  const Settings chosen = plan_for(largest, fixed);
+  const Settings chosen = kernels.plan_for(largest.signature, fixed);
   for (const Exam& exam : exams) {
-    if (names_in(plan_for(exam, {})) == names_in(chosen)) continue;
+    if (names_in(kernels.plan_for(exam.signature, {})) == names_in(chosen)) continue;
     throw InputError(fmt::format("--one-kernel: {} and {} run on kernels with other parameters",
                                  exam.signature.shape, largest.signature.shape));
   }
   std::vector<tune::Group> groups;
-  for (const cpu::Alternatives& alternatives : cpu::tunables_of(
-           largest.signature.op, largest.signature.shape, request_for(largest, threads, fixed))) {
+  for (const std::vector<Settings>& alternatives : kernels.tunables_of(largest.signature, fixed)) {
     tune::Group& group = groups.emplace_back(tune::Group{names_in(alternatives.front())});
     for (const Settings& alternative : alternatives) {
       std::vector<std::string>& row = group.rows.emplace_back();
@@ -54,7 +41,7 @@ tune::Space NativeTuning::space() const {
 }
 
 std::vector<std::string> NativeTuning::parameter_names() const {
-  std::vector<std::string> names = names_in(plan_for(exams.front(), {}));
+  std::vector<std::string> names = names_in(kernels.plan_for(exams.front().signature, {}));
   names.emplace_back("instance");
   return names;
 }
@@ -63,7 +50,7 @@ std::vector<Settings> NativeTuning::plans_for(Settings tuned) const {
   tuned.insert(fixed.begin(), fixed.end());
   std::vector<Settings> plans;
   try {
-    for (const Exam& exam : exams) plans.push_back(plan_for(exam, tuned));
+    for (const Exam& exam : exams) plans.push_back(kernels.plan_for(exam.signature, tuned));
   } catch (const InputError&) {
     return {};
   }
@@ -71,8 +58,8 @@ std::vector<Settings> NativeTuning::plans_for(Settings tuned) const {
 }
 
 std::optional<tune::Point> NativeTuning::default_in(const tune::Space& space) const {
-  std::optional<tune::Point> point = space.find(plan_for(exams.front(), {}));
-  const std::vector<Settings> untuned = NativeTuning{exams, threads}.plans_for({});
+  std::optional<tune::Point> point = space.find(kernels.plan_for(exams.front().signature, {}));
+  const std::vector<Settings> untuned = NativeTuning{exams, kernels}.plans_for({});
   if (point && plans_for(space.axes().settings_of(*point)) != untuned) point.reset();
   return point;
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "app/native_kernels.h"
 #include "app/winners.h"
 #include "measure/exam.h"
 #include "model/tune_result.h"
@@ -12,7 +13,7 @@ namespace opgauge {
 /// What is special in tuning the native kernel, for some cases at once.
 struct NativeTuning {
   std::span<const Exam> exams;
-  int threads;
+  NativeKernels kernels;
   Settings fixed;  ///< By the user.
 
   /// Its own, for the largest case. A fixed parameter has that one value. Throws InputError.
@@ -29,10 +30,6 @@ struct NativeTuning {
 
   /// Unless the untuned kernel, or the `earlier` winner, ran ahead of it.
   void store_winner(Winners& winners, const std::optional<Settings>& earlier, TuneRun& run) const;
-
- private:
-  /// Every parameter as the kernel would run with these. Throws InputError if it cannot.
-  Settings plan_for(const Exam& exam, const Settings& parameters) const;
 };
 
 }  // namespace opgauge

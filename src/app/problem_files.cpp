@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "app/implementations.h"
+#include "app/python.h"
 #include "base/document.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "base/yaml.h"
 

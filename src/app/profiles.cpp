@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "advise/advise.h"
+#include "advise/work/profile_work.h"
 #include "app/installation.h"
 #include "base/large_vector.h"
 
@@ -37,13 +38,26 @@ Analysis analyze(const AnalyzeRequest& request, const ReadProgress& progress) {
   const Capture capture = load(request.path, progress, [&](const std::string& field) {
     return rulebook.reads_counter(field);
   });
-  return advise(capture, rulebook, peaks);
+  Analysis analysis = advise(capture, rulebook, peaks);
+  // Where the times cannot be trusted with a breakdown, they cannot be drawn either.
+  if (request.with_tracks) analysis.tracks = analysis.breakdown ? tracks_of(capture) : Tracks();
+  return analysis;
 }
 
 Diff diff_profiles(const DiffRequest& request, const ReadProgress& progress) {
   const Capture before = load(request.before, progress, is_builtin_counter);
   const Capture after = load(request.after, progress, is_builtin_counter);
   return compare_captures(before, after, request);
+}
+
+Projection read_work(const std::string& path, const Log& log) {
+  const Capture capture =
+      load(path, [](const std::string&, double) {}, [](const std::string&) { return false; });
+  for (const Caveat& caveat : capture.caveats) {
+    if (caveat.severity != Caveat::Severity::kNote)
+      log(LogLevel::kWarning, fmt::format("{}: {}", path, caveat.message));
+  }
+  return work_of(capture);
 }
 
 RuleList explain_rules(const std::vector<std::string>& rule_files, const std::string& id,

@@ -6,6 +6,7 @@
 
 #include "app/implementations.h"
 #include "app/installation.h"
+#include "app/retrier.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/interrupt.h"
@@ -105,8 +106,8 @@ std::string record_profile(const Words& command, const CompareRequest& settings,
   const Words words = runs_itself ? command : with_interpreter(command, settings.python);
   if (!find_program(words[0])) throw InputError(fmt::format("'{}' is no program", words[0]));
 
-  const int64_t retries = settings.profiler.retries.value_or(settings.retries.most);
-  for (int64_t attempt = 1;; ++attempt) {
+  const int64_t most = settings.profiler.retries.value_or(settings.retries.most);
+  for (Retrier retrier({most, settings.retries.delay}, log);;) {
     const fs::path folder = profiler.make_folder();
     const std::string failure = run_once(profiler, words, folder);
     std::error_code error;
@@ -119,10 +120,8 @@ std::string record_profile(const Words& command, const CompareRequest& settings,
         fmt::format("'{}' under {} {}{}", command[0], profiler.name(),
                     failure.empty() ? "left no profile" : failure,
                     was_empty ? "" : fmt::format("; what it recorded is in '{}'", folder.string()));
-    if (attempt > retries || interrupt_signal() != 0) throw std::runtime_error(message);
-    log(LogLevel::kWarning, fmt::format("{}; retry {} of {} in {:g} s", message, attempt, retries,
-                                        settings.retries.delay.count()));
-    sleep_for(settings.retries.delay);
+    if (interrupt_signal() != 0 || !retrier.goes_on_after(message))
+      throw std::runtime_error(message);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "app/accelerator.h"
 #include "app/installation.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -30,7 +31,22 @@ bool is_environment(const fs::path& prefix) {
   return fs::exists(prefix / "pyvenv.cfg", error) || fs::exists(prefix / "conda-meta", error);
 }
 
-/// The first, unless that lacks torch or NumPy and there is a second.
+bool has_libraries(const std::string& interpreter) {
+  const char* test =
+      "import sys; sys.path[:] = filter(None, sys.path); from importlib.util import find_spec;"
+      "sys.exit(not (find_spec('torch') and find_spec('numpy')))";
+  return run_command({{interpreter, "-c", test}}, Seconds(60)).succeeded;
+}
+
+std::string best_of(const std::vector<std::string>& candidates) {
+  return candidates.size() == 1 || has_libraries(candidates.front()) ? candidates.front()
+                                                                     : candidates.back();
+}
+
+}  // namespace
+
+fs::path scripts_environment() { return support_directory().parent_path().parent_path() / "venv"; }
+
 std::vector<std::string> find_interpreters(const std::string& chosen) {
   if (!chosen.empty()) {
     for (const std::string& name : {chosen, chosen + "/bin/python"}) {
@@ -49,25 +65,11 @@ std::vector<std::string> find_interpreters(const std::string& chosen) {
     if (is_environment(usual->parent_path().parent_path())) return candidates;
   }
   // The environment that the scripts make, once it is complete.
-  const fs::path own = support_directory().parent_path().parent_path() / "venv";
+  const fs::path own = scripts_environment();
   const auto fallback = find_program(own / "bin/python");
   if (fallback && fs::exists(own / "requirements-python.txt")) candidates.push_back(*fallback);
   return candidates;
 }
-
-bool has_libraries(const std::string& interpreter) {
-  const char* test =
-      "import sys; sys.path[:] = filter(None, sys.path); from importlib.util import find_spec;"
-      "sys.exit(not (find_spec('torch') and find_spec('numpy')))";
-  return run_command({{interpreter, "-c", test}}, Seconds(60)).succeeded;
-}
-
-std::string best_of(const std::vector<std::string>& candidates) {
-  return candidates.size() == 1 || has_libraries(candidates.front()) ? candidates.front()
-                                                                     : candidates.back();
-}
-
-}  // namespace
 
 std::string choose_interpreter(const std::string& named) {
   const std::vector<std::string> candidates = find_interpreters(named);
@@ -109,9 +111,13 @@ std::string Python::line_for(const Role& role) const {
                   {"is_discovered", role.is_discovered},
                   {"is_builtin", role.is_builtin},
                   {"is_reference", role.is_reference},
+                  {"goes_by_name", role.goes_by_name},
                   {"needs_torch", role.needs_torch},
+                  {"compiles", role.compiles},
+                  {"work_tree", role.checkout ? role.checkout->work_tree : ""},
+                  {"checkout", role.checkout ? role.checkout->folder : ""},
                   {"optional_parameters", role.optional_parameters},
-                  {"device", device_.name},
+                  {"device", torch_name_of(device_)},
                   {"pin_memory", device_.pin_memory},
                   {"threads", placement_.threads},
                   {"cpus", placement_.cpus}});

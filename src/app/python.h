@@ -16,6 +16,12 @@ bool is_python_target(const std::string& text);
 /// The file that such a text names, if it names one.
 std::optional<std::filesystem::path> file_of_target(const std::string& text);
 
+/// The reference of a built-in operator that torch defines, or whose gradients are wanted.
+inline constexpr const char* kDefinitions = "opgauge.backends.definitions:function_for";
+
+/// The reference of one of torch's own operators.
+inline constexpr const char* kReplay = "opgauge.backends.replay:function_for";
+
 /// What a Python worker is to be; python/opgauge/worker/roles.py reads it.
 struct Role {
   std::string kind = "survey";  ///< Or "implementation", or "oracle".
@@ -26,7 +32,16 @@ struct Role {
   bool is_reference = false;  ///< Of a file that holds a candidate too, the reference is meant.
   bool needs_torch = false;   ///< Beyond what its file shows.
   std::vector<std::string> optional_parameters;  ///< To leave out if it does not take them.
+  bool compiles = false;                         ///< By torch.compile.
+  std::optional<Checkout> checkout;
+  bool goes_by_name = false;  ///< It takes part only if a function is named for the operator.
 };
+
+/// Where the scripts install Python packages, if this is a build in a checkout.
+std::filesystem::path scripts_environment();
+
+/// The first is taken, unless that lacks torch or NumPy and there is a second. Throws InputError.
+std::vector<std::string> find_interpreters(const std::string& chosen);
 
 /// The interpreter that `Python` would take. Throws InputError if there is none.
 std::string choose_interpreter(const std::string& named);

@@ -186,10 +186,10 @@ bool is_yaml(const std::filesystem::path& path, const std::string& text) {
 
 }  // namespace
 
-Workload read_suite_file(const std::filesystem::path& path) {
+WorkItems read_suite_file(const std::filesystem::path& path) {
   constexpr int64_t kLongest = 2 << 20;
   const std::string text = read_document(path, kLongest);
-  Workload items;
+  WorkItems items;
   try {
     for (Record& record : is_yaml(path, text) ? yaml_records(text) : csv_records(text)) {
       items.push_back(item_of(std::move(record), path.string()));

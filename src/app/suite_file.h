@@ -8,6 +8,6 @@ namespace opgauge {
 
 /// A CSV or YAML list of shapes, as docs/suites.md describes. Throws InputError, naming the file
 /// and the line.
-Workload read_suite_file(const std::filesystem::path& path);
+WorkItems read_suite_file(const std::filesystem::path& path);
 
 }  // namespace opgauge

@@ -16,10 +16,10 @@ namespace {
 constexpr int64_t kLargestOption = 1 << 24;
 
 /// Version 1.5, which strides in the 3 × 3 layer. Batch normalisation is folded into a bias.
-Workload resnet50(SettingsReader& options) {
+WorkItems resnet50(SettingsReader& options) {
   const int64_t n = options.integer("batch", 1, kLargestOption).value_or(1);
   const bool channels_last = options.choice("layout", {"nchw", "nhwc"}).value_or(0) == 1;
-  Workload layers;
+  WorkItems layers;
   const auto slide = [&](const char* op, const std::string& name, int64_t count, int c, int side,
                          int window, int stride, const std::string& more) {
     layers.push_back({op,
@@ -58,7 +58,7 @@ Workload resnet50(SettingsReader& options) {
   return layers;
 }
 
-Workload llm_decode(SettingsReader& options) {
+WorkItems llm_decode(SettingsReader& options) {
   constexpr int64_t kLayers = 32;
   constexpr int64_t kHeads = 32;
   constexpr int64_t kHead = 128;
@@ -93,7 +93,7 @@ constexpr std::array<BuiltinSuite, 2> kSuites{{
 
 std::span<const BuiltinSuite> builtin_suites() { return kSuites; }
 
-Workload load_suite(const std::string& what) {
+WorkItems load_suite(const std::string& what) {
   const size_t comma = what.find(',');
   const std::string name = lowercase(what.substr(0, comma));
   const auto* suite = std::ranges::find(kSuites, name, &BuiltinSuite::name);
@@ -107,7 +107,7 @@ Workload load_suite(const std::string& what) {
   try {
     SettingsReader options(
         comma == std::string::npos ? Settings{} : settings_from(lowercase(what.substr(comma + 1))));
-    Workload items = suite->make(options);
+    WorkItems items = suite->make(options);
     options.reject_unknown("option");
     for (WorkItem& item : items) item.origin = fmt::format("suite {}, {}", name, item.name);
     return items;

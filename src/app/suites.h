@@ -11,12 +11,12 @@ namespace opgauge {
 struct BuiltinSuite {
   std::string_view name;
   std::string_view summary;
-  Workload (*make)(SettingsReader& options);
+  WorkItems (*make)(SettingsReader& options);
 };
 
 std::span<const BuiltinSuite> builtin_suites();
 
 /// A built-in suite, as in "resnet50" or "resnet50,batch=8", or else a file. Throws InputError.
-Workload load_suite(const std::string& what);
+WorkItems load_suite(const std::string& what);
 
 }  // namespace opgauge

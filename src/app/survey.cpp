@@ -69,12 +69,22 @@ void survey_toolkits(Environment& environment, const fs::path& root) {
        {"compiler/version.info", "Version="}});
 }
 
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
+std::string date_now() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+}
+
 Environment survey_machine(const Topology& topology, int threads) {
   utsname system{};
   uname(&system);
   Environment environment{
       .version = OPGAUGE_VERSION,
-      .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+      .date = date_now(),
       .system = fmt::format("{} {} {}", system.sysname, system.release, system.machine),
       .cpu = topology.model,
       .isa = std::string(name_of(selected_isa())),

@@ -7,6 +7,11 @@
 
 namespace opgauge {
 
+std::string host_name();
+
+/// ISO 8601, UTC.
+std::string date_now();
+
 /// The facts about this machine that every report records.
 Environment survey_machine(const Topology& topology, int threads);
 

@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
+#include "app/profile_cases.h"
+#include "app/profiles.h"
+#include "app/tensile_profile.h"
+#include "app/tensile_shard.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "tensile/call_log.h"
@@ -61,10 +66,13 @@ void write_files(tensile::Planner& planner, const tensile::Settings& settings,
   std::vector<std::string> names;
   names.reserve(plan.configs.size());
   for (const TuningPlan::Config& config : plan.configs) names.push_back(config.name);
-  parallel_for(std::ssize(names), [&](int64_t i) { folder.draft(names[i], planner.text_of(i)); });
+  const Shard shard = request.shard.value_or(Shard());
+  parallel_for(std::ssize(names), [&](int64_t i) {
+    if (shard.has(i)) folder.draft(names[i], planner.text_of(i));
+  });
   std::vector<std::string> inputs = request.logs;
   inputs.insert(inputs.end(), {request.settings_file, request.prior_file});
-  plan.files = folder.commit(std::move(names), settings, inputs, warnings);
+  plan.files = folder.commit(names, shard, settings, inputs, warnings);
   plan.folder = request.folder;
 }
 
@@ -87,14 +95,21 @@ auto blaming(const std::string& file, const Work& work) {
 
 }  // namespace
 
-TuningPlan plan_tuning(const TensileRequest& request) {
+TuningPlan plan_tuning(const TensileRequest& request, const Log& log) {
   const bool is_from_logs = !request.logs.empty();
   const std::string& file =
       request.settings_file.empty() ? request.logs.at(0) : request.settings_file;
   Warnings warnings;
   tensile::Settings settings = settings_of(request, warnings);
   const tensile::Prior prior = tensile::read_prior(request.prior_file);
-  std::vector<tensile::Problem> problems = tensile::read_call_logs(request.logs, warnings);
+  std::optional<Projection> work;
+  if (std::ranges::any_of(request.logs, is_profile)) {
+    if (request.logs.size() > 1) throw InputError("--from takes one profile, or logs");
+    work = read_work(request.logs[0], log);
+    if (!settings.gpu) settings.gpu = tensile::gpu_in_file_name(work->chip);
+  }
+  std::vector<tensile::Problem> problems =
+      work ? take_gemms(*work, request.top) : tensile::read_call_logs(request.logs, warnings);
   const tensile::Gpu gpu = gpu_of(settings, file);
   if (is_from_logs && (settings.uses_grid || !settings.sizes.empty())) {
     warnings.emplace_back("the logs' sizes and types take the place of the settings' own");
@@ -106,11 +121,22 @@ TuningPlan plan_tuning(const TensileRequest& request) {
     }
     const tensile::Platform platform = tensile::platform_for(gpu, problems, settings, warnings);
     return tensile::Planner(std::move(problems), platform, settings, prior,
-                            {is_from_logs, request.most_problems, request.explains}, warnings);
+                            {is_from_logs, work ? Top() : request.top, request.explains}, warnings);
   });
   if (!request.folder.empty()) write_files(planner, settings, request, warnings);
-  planner.plan().warnings = without_repeats(std::move(warnings));
-  return std::move(planner.plan());
+  TuningPlan& plan = planner.plan();
+  if (work) {
+    note_left_out(plan, *work);
+    const auto recorded = tensile::gpu_in_file_name(work->chip);
+    const bool is_same = recorded && recorded->architecture == gpu.architecture;
+    const Environment target{.device = "hip",
+                             .device_name = is_same ? work->chip : plan.architecture};
+    std::ranges::move(projection_warnings(*work, target), std::back_inserter(warnings));
+  }
+  plan.projection = work;
+  plan.warnings = without_repeats(std::move(warnings));
+  if (request.shard) run_shard(*request.shard, plan);
+  return std::move(plan);
 }
 
 TuningResults read_tuning_results(const std::vector<std::string>& logic_files,

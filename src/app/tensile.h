@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/log.h"
 #include "model/tensile.h"
 
 // The use cases of `opgauge tensile`. Each throws InputError.
@@ -10,7 +11,7 @@
 namespace opgauge {
 
 /// Writes the files too, if the request names a folder.
-TuningPlan plan_tuning(const TensileRequest& request);
+TuningPlan plan_tuning(const TensileRequest& request, const Log& log);
 
 /// The request gives the settings and the prior of the ranking.
 TuningResults read_tuning_results(const std::vector<std::string>& logic_files,

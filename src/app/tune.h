@@ -21,6 +21,6 @@ struct TuneObserver {
 
 /// Throws InputError, before anything is measured, for a request that cannot be run. After Ctrl-C,
 /// or if a reference fails midway, it returns the trials that were made.
-TuneResult run_tuning(const TuneRequest& request, const TuneObserver& observer = {});
+TuneResult run_tuning(TuneRequest request, const TuneObserver& observer = {});
 
 }  // namespace opgauge

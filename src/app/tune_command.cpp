@@ -93,7 +93,7 @@ void tune_command(TuneSession& session) {
   for (auto first = sizes.begin(); first != sizes.end(); std::advance(first, step)) {
     TuneRun& run = session.add_run(file->space, op, line,
                                    {first, std::next(first, static_cast<int64_t>(step))});
-    if (request.dry_run) continue;
+    if (problem.dry_run) continue;
     session.measure({.space = file->space,
                      .make_subject =
                          [&] {

@@ -1,7 +1,5 @@
 #include "app/tune_journal.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -9,16 +7,6 @@
 #include "base/hash.h"
 
 namespace opgauge {
-
-template <typename Action>
-void TuneJournal::attempt(const Action& action) {
-  try {
-    action();
-  } catch (const StoreError& error) {
-    log_(LogLevel::kWarning, fmt::format("{}; this search cannot be resumed", error.what()));
-    store_.reset();
-  }
-}
 
 void TuneJournal::note_files(const std::vector<std::string>& files) {
   const std::scoped_lock lock(mutex_);
@@ -36,8 +24,8 @@ std::vector<std::pair<tune::Point, Measurement>> TuneJournal::open(
   // Each size's search depends on all that the earlier ones have loaded.
   unsaved_listing_.insert(0, std::exchange(saved_listing_, ""));
   std::vector<std::pair<tune::Point, Measurement>> resumed;
-  attempt([&] {
-    TuningStore& store = store_.emplace(folder);
+  store_.open(folder);
+  store_.use([&](TuningStore& store) {
     store.open_search(search_, digest_of(family));
     std::vector<StoredTrial> trials = store.trials_of(search_);
     const auto worked = [](const StoredTrial& one) {
@@ -60,11 +48,10 @@ std::vector<std::pair<tune::Point, Measurement>> TuneJournal::open(
 
 void TuneJournal::add_relatives(tune::WarmStart& warm_start) {
   constexpr size_t kMostRelatives = 8;
-  attempt([&] {
-    if (!store_) return;
-    for (const std::string& relative : store_->relatives_of(search_, kMostRelatives)) {
+  store_.use([&](TuningStore& store) {
+    for (const std::string& relative : store.relatives_of(search_, kMostRelatives)) {
       std::vector<std::pair<Settings, double>> times;
-      for (StoredTrial& trial : store_->trials_of(relative)) {
+      for (StoredTrial& trial : store.trials_of(relative)) {
         if (const auto time = trial.measurement.time_ms()) {
           times.emplace_back(std::move(trial.parameters), *time);
         }
@@ -75,8 +62,8 @@ void TuneJournal::add_relatives(tune::WarmStart& warm_start) {
 }
 
 void TuneJournal::add(const Settings& parameters, const Measurement& measurement) {
-  attempt([&] {
-    if (store_) store_->add_trial(search_, {parameters, measurement}, unsaved_listing_);
+  store_.use([&](TuningStore& store) {
+    store.add_trial(search_, {parameters, measurement}, unsaved_listing_);
   });
   saved_listing_ += std::exchange(unsaved_listing_, "");
 }

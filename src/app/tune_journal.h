@@ -3,7 +3,7 @@
 #include <mutex>
 #include <set>
 
-#include "base/log.h"
+#include "app/dispensable.h"
 #include "store/file_stamps.h"
 #include "store/tuning_store.h"
 #include "tune/search.h"
@@ -15,7 +15,7 @@ namespace opgauge {
 /// warns and does nothing from then on. Make it before those files are first read.
 class TuneJournal {
  public:
-  explicit TuneJournal(Log log) : log_(std::move(log)) {}
+  explicit TuneJournal(Log log) : store_(std::move(log), "this search cannot be resumed") {}
 
   /// For any thread.
   void note_files(const std::vector<std::string>& files);
@@ -35,11 +35,7 @@ class TuneJournal {
   void add(const Settings& parameters, const Measurement& measurement);
 
  private:
-  template <typename Action>
-  void attempt(const Action& action);
-
-  Log log_;
-  std::optional<TuningStore> store_;
+  Dispensable<TuningStore> store_;
   std::string search_;
   std::mutex mutex_;
   FileStamps stamps_;

@@ -2,20 +2,16 @@
 
 #include <algorithm>
 
-#include "app/accelerator.h"
 #include "app/compile.h"
-#include "app/exams.h"
+#include "app/gpu.h"
 #include "app/kernel_subject.h"
-#include "app/lineup.h"
 #include "app/native_tuning.h"
-#include "app/race_setup.h"
-#include "app/roofline.h"
 #include "app/tune_session.h"
 #include "app/winners.h"
+#include "app/workbench.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "device/cpu_device.h"
 
 namespace opgauge {
 namespace {
@@ -68,16 +64,10 @@ class KernelTuning {
         request_(with_one_implementation(session.request().problem)),
         wanted_(request_.implementations.front()),
         is_native_(lowercase(wanted_.what) == "native"),
-        topology_(read_topology()),
-        environment_(session.result().environment.emplace(environment_for(request_, topology_))),
-        placement_{environment_.threads, environment_.cpus},
-        python_(request_, placement_),
-        discovery_(request_.discovery, python_),
-        plan_(plan_cases(request_, device_, discovery_)),
-        lineup_({request_, placement_, python_, on_files_}, discovery_, session.observer().log),
-        probe_(device_, placement_.cpus, topology_.last_level_cache_bytes) {
-    validate_implementations(request_);
-    timing_for(request_);
+        observer_{session.observer().on_progress, session.observer().log},
+        workbench_(request_, observer_, [&session](const std::vector<std::string>& files) {
+          session.journal().note_files(files);
+        }) {
     if (!is_native_ && !session.space_file()) {
       throw InputError(fmt::format("give the parameters of {} with --space FILE", wanted_.label));
     }
@@ -85,19 +75,21 @@ class KernelTuning {
 
   void run() {
     std::vector<std::string>& warnings = session_.result().warnings;
-    std::ranges::move(warnings_for(environment_), std::back_inserter(warnings));
-    std::ranges::copy(plan_.warnings, std::back_inserter(warnings));
-    const std::span<const Case> cases = plan_.cases;
+    std::ranges::copy(workbench_.result().warnings, std::back_inserter(warnings));
+    session_.result().projection = workbench_.result().projection;
+    session_.result().environment = environment_;
+    const std::span<const Case> cases = workbench_.cases();
     const size_t step = session_.request().one_kernel ? cases.size() : 1;
     if (step > 1 && std::ranges::count(cases, cases[0].op, &Case::op) < std::ssize(cases)) {
       throw InputError("--one-kernel takes the sizes of one operator");
     }
+    if (step > 1 && std::ranges::count(cases, cases[0].pass, &Case::pass) < std::ssize(cases)) {
+      throw InputError("--one-kernel takes one --pass");
+    }
     session_.expect_runs(cases.size() / step);
-    open_device(request_, python_, on_files_, environment_);
     std::vector<Exam> exams;
     exams.reserve(cases.size());
-    for (const Case& one : cases)
-      exams.push_back(make_exam(one, request_, python_, on_files_, warnings));
+    for (const Case& one : cases) exams.push_back(workbench_.exam_for(one, warnings));
     for (size_t first = 0; first < cases.size(); first += step) {
       tune_cases(cases[first], std::span(exams).subspan(first, step));
       session_.observer().on_run(session_.result());
@@ -107,12 +99,16 @@ class KernelTuning {
  private:
   void tune_cases(const Case& first, std::span<const Exam> exams) {
     const Contender own = load_own(first, exams[0]);
-    const NativeTuning native{exams, placement_.threads, own.parameters};
+    session_.result().environment = environment_;  // Now with the libraries' versions.
+    const NativeKernels kernels(is_native_ ? request_.device : DeviceOptions{},
+                                environment_.threads);
+    const NativeTuning native{exams, kernels, own.parameters};
     const std::optional<tune::SpaceFile>& file = session_.space_file();
     const tune::Space space = file ? file->space : native.space();
     if (file) check_names(space, native);
-    TuneRun& run = session_.add_run(space, exams[0].signature.op, wanted_.label, sizes_of(exams));
-    if (session_.request().dry_run) return;
+    TuneRun& run = session_.add_run(space, exams[0].signature.op + pass_ending(first.pass),
+                                    wanted_.label, sizes_of(exams));
+    if (request_.dry_run) return;
 
     KernelBench bench = bench_for(exams, own);
     if (!file) bench.plans_for = [&](const Settings& tuned) { return native.plans_for(tuned); };
@@ -126,7 +122,7 @@ class KernelTuning {
     }
     Winners winners(request_, environment_, session_.observer().log);
     job.own_default = native.default_in(space);
-    if (exams.size() == 1 && !session_.request().fresh)
+    if (exams.size() == 1 && !session_.request().fresh && !request_.shard)
       job.stored_winner = winners.find(exams[0].signature);
     session_.measure(job);
     native.store_winner(winners, job.stored_winner, run);
@@ -134,23 +130,34 @@ class KernelTuning {
 
   /// As `compare` would race it. A source need not compile without its macros.
   Contender load_own(const Case& one, const Exam& exam) {
-    std::vector<Contender> contenders = lineup_.contenders_for(one, exam.signature, environment_);
-    if (contenders.size() > 1 && contenders[0].label == kReferenceLabel)
+    std::vector<Contender> contenders = workbench_.contenders_for(one, exam);
+    if (contenders.size() > 1 && contenders[0].label != wanted_.label &&
+        (contenders[0].label == kReferenceLabel || contenders[0].label == "torch"))
       contenders.erase(contenders.begin());
     if (contenders.size() > 1) {
       throw InputError(fmt::format("{} has several functions for {}; name one as FILE.py:FUNCTION",
                                    wanted_.what, one.op));
     }
     const Contender& own = contenders.at(0);
-    if (is_source(wanted_.what) && request_.device.is_cpu()) {
-      on_files_({fs::absolute(wanted_.what)});
-      environment_.source_compiler = describe_compiler(wanted_.what, request_.compile_flags);
-    } else if (own.fault && own.fault->status() == Status::kUnsupported) {
-      throw InputError(fmt::format("{} cannot be tuned: {}", wanted_.label, own.fault->what()));
-    } else if (own.fault) {
-      throw std::runtime_error(fmt::format("{}: {}", wanted_.label, own.fault->what()));
+    std::optional<Fault> fault = own.fault;
+    if (is_source(wanted_.what)) fault = note_compiler();
+    if (!fault) return own;
+    if (fault->status() == Status::kUnsupported) {
+      throw InputError(fmt::format("{} cannot be tuned: {}", wanted_.label, fault->what()));
     }
-    return own;
+    throw std::runtime_error(fmt::format("{}: {}", wanted_.label, fault->what()));
+  }
+
+  /// Gives the reason if the source has none for this device.
+  std::optional<Fault> note_compiler() {
+    session_.journal().note_files({fs::absolute(wanted_.what)});
+    try {
+      environment_.source_compiler = describe_compiler(
+          wanted_.what, request_.compile_flags, gpu_for_plugin(wanted_.what, request_.device));
+      return std::nullopt;
+    } catch (const Fault& fault) {
+      return fault;
+    }
   }
 
   void check_names(const tune::Space& space, const NativeTuning& native) const {
@@ -184,33 +191,37 @@ class KernelTuning {
 
   std::string identity_of(const Case& one, const Contender& own) const {
     const Definition& definition = request_.definition;
-    return join({one.reference, join(definition.inputs, "\n"),
-                 format_settings(definition.arguments), join(numerals_of(definition.in_place), ","),
-                 format_settings(own.parameters), environment_.source_compiler.value_or(""),
-                 environment_.python.value_or(""), format_settings(environment_.libraries),
-                 is_native_ ? native_build() : "", request_.device.sync_each_call ? "each" : ""},
+    return join({one.reference + pass_ending(one.pass) + join(definition.no_gradient, ","),
+                 join(definition.inputs, "\n"), format_settings(definition.arguments),
+                 join(numerals_of(definition.in_place), ","), format_settings(own.parameters),
+                 environment_.source_compiler.value_or(""), environment_.python.value_or(""),
+                 format_settings(environment_.libraries), is_native_ ? native_build() : "",
+                 request_.device.sync_each_call ? "each" : ""},
                 "\n");
   }
 
   KernelBench bench_for(std::span<const Exam> exams, const Contender& own) {
     KernelBench bench{
-        .device = device_,
+        .device = workbench_.device(),
         .exams = exams,
+        .retrier = workbench_.retrier(),
         .compiles = is_source(wanted_.what),
         .may_start_slowly = is_python_target(wanted_.what) || is_python_backend(wanted_.what)};
     for (const Exam& exam : exams) {
-      RaceSettings& settings =
-          bench.settings.emplace_back(race_settings(request_, placement_, probe_, exam));
+      RaceSettings& settings = bench.settings.emplace_back(workbench_.settings_for(exam));
       settings.on_progress = [this](std::string_view activity, double done) {
         session_.show(fmt::format("final race, {}", activity), 0.8 + 0.2 * done);
       };
     }
+    bench.on_warning = [this](const std::string& text) {
+      session_.result().warnings.push_back(text);
+    };
     bench.contender_for = [this, &own, compiles = bench.compiles](const Settings& tuned) {
       Contender contender = own;
       if (compiles && !tuned.empty()) {
-        contender = Loader{request_, placement_, python_, on_files_, as_macros(tuned)}
-                        .load(wanted_)
-                        .contender;
+        Loader loader = workbench_.loader();
+        loader.macros = as_macros(tuned);
+        contender = loader.load(wanted_).contender;
       }
       contender.parameters = tuned;
       // What a winner of native's must beat is what would run without it.
@@ -225,18 +236,9 @@ class KernelTuning {
   CompareRequest request_;
   const ImplementationRequest& wanted_;
   bool is_native_;
-  CpuDevice device_;
-  Topology topology_;
-  Environment& environment_;
-  Placement placement_;
-  FileSink on_files_ = [this](const std::vector<std::string>& files) {
-    session_.journal().note_files(files);
-  };
-  Python python_;
-  Discovery discovery_;
-  Plan plan_;
-  Lineup lineup_;
-  RooflineProbe probe_;
+  CompareObserver observer_;
+  Workbench workbench_;
+  Environment& environment_ = workbench_.result().environment;
 };
 
 }  // namespace

@@ -43,7 +43,7 @@ void tune_replay(TuneSession& session) {
     run.warnings = recording.warnings;
     run.optimum_ms = optimum_of(recording);
     Replay subject(recording);
-    if (!request.dry_run) session.replay(space, subject);
+    if (!request.problem.dry_run) session.replay(space, subject);
   }
 }
 

@@ -1,15 +1,20 @@
 #include "app/tune_session.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "app/history.h"
+#include "app/profile_cases.h"
+#include "app/shards.h"
+#include "app/turn_taking.h"
 #include "app/winners.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/wording.h"
+#include "cluster/merge.h"
 
 namespace opgauge {
 namespace {
@@ -17,24 +22,35 @@ namespace {
 /// Those that steer compilers, libraries and devices. With all others, a new shell could not
 /// resume.
 std::string telling_variables() {
-  constexpr std::array kStarts{
-      "CC=",         "CXX=",  "CPATH=", "CFLAGS=", "CXXFLAGS=", "LD_",
-      "PYTHONPATH=", "OMP_",  "MKL_",   "DNNL_",   "ONEDNN_",   "OPENBLAS_",
-      "TRITON_",     "CUDA_", "HIP_",   "ROCR_",   "ASCEND_"};
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (std::ranges::any_of(kStarts, [&](const char* start) { return text.starts_with(start); })) {
-      entries.emplace_back(text);
-    }
-  }
-  std::ranges::sort(entries);
-  return join(entries, "\n");
+  return join(environment_entries({"CC=", "CXX=", "CPATH=", "CFLAGS=", "CXXFLAGS=", "LD_",
+                                   "PYTHONPATH=", "OMP_", "MKL_", "DNNL_", "ONEDNN_", "OPENBLAS_",
+                                   "TRITON_", "CUDA_", "HIP_", "ROCR_", "ASCEND_"}),
+              "\n");
 }
 
 /// The part of a budget of time that is kept for the final race.
 Seconds finals_share(Seconds budget, Seconds max_time, size_t sizes) {
   return std::min(budget / 3, (max_time + Seconds(2)) * sizes);
+}
+
+/// The runs follow the rows, with one size each or one run for all.
+void add_winners(const std::vector<TuneRun>& runs, Projection& projection) {
+  size_t next = 0;
+  for (const TuneRun& run : runs) {
+    const Finalist* best = run.finalist_for(run.best);
+    const Finalist* usual = run.finalist_called(kDefaultLabel);
+    for (size_t size = 0; size < run.sizes.size(); ++size) {
+      Projection::Row& row = projection.rows.at(next++);
+      if (best == nullptr || usual == nullptr || !best->speedup) continue;
+      Projection::Winner& winner = row.winner.emplace(
+          Projection::Winner{run.impl, run.impl, best->parameters, "its default"});
+      winner.baseline_time = Seconds(usual->measurement.times_ms.at(size) / 1e3);
+      if (best->speedup->verdict != Verdict::kFaster) continue;
+      winner.speedup = best->speedups.at(size);
+      winner.low = winner.speedup * best->speedup->low / best->speedup->estimate;
+      winner.high = winner.speedup * best->speedup->high / best->speedup->estimate;
+    }
+  }
 }
 
 }  // namespace
@@ -49,12 +65,43 @@ TuneSession::TuneSession(const TuneRequest& request, const TuneObserver& observe
   if (!request.space.empty()) {
     result_.warnings = space_file_.emplace(tune::read_space_file(request.space)).warnings;
   }
+  if (!request.resume.empty()) {
+    SavedResult saved = read_saved_result(request.resume);
+    auto* tuning = std::get_if<TuneResult>(&saved);
+    if (tuning == nullptr)
+      throw InputError("--resume: " + request.resume + " is no result of tune");
+    resumed_ = std::move(*tuning);
+  }
   for (const std::string& file : request.warm_starts) {
     for (tune::Recording& recording : tune::read_recordings(file)) {
       std::ranges::move(recording.warnings, std::back_inserter(result_.warnings));
       earlier_.emplace_back(file, std::move(recording));
     }
   }
+}
+
+TuneResult TuneSession::finish() {
+  const CompareRequest& problem = request_.problem;
+  const Environment environment = result_.environment.value_or(Environment());
+  if (problem.shard) {
+    std::string identity =
+        fmt::format("{} {}/{}", result_.seed, request_.round.index, request_.round.count);
+    for (const TuneRun& run : result_.runs) identity += search_name(run);
+    result_.spread = shard_here({*problem.shard, identity}, environment);
+  } else if (request_.finals_only && resumed_) {
+    result_.spread.nodes = resumed_->spread.nodes;
+    const Node here = node_here(environment);
+    if (std::ranges::count(result_.spread.nodes, here) == 0) result_.spread.nodes.push_back(here);
+    result_.warnings.push_back(unlike_nodes_warning(result_.spread.nodes));
+    std::erase(result_.warnings, "");
+  }
+  if (result_.projection) {
+    result_.projection->is_plan = problem.dry_run || problem.shard;
+    add_winners(result_.runs, *result_.projection);
+    std::ranges::move(projection_warnings(*result_.projection, environment),
+                      std::back_inserter(result_.warnings));
+  }
+  return std::move(result_);
 }
 
 void TuneSession::expect_runs(size_t count) {
@@ -152,6 +199,35 @@ std::optional<Finalist> TuneSession::default_entrant(const Job& job,
   return entrant;
 }
 
+void TuneSession::resume_from_file(const tune::Space& space, tune::SearchPlan& plan) const {
+  const TuneRun& run = result_.runs.back();
+  const size_t index = result_.runs.size() - 1;
+  if (!resumed_ || index >= resumed_->runs.size() ||
+      search_name(resumed_->runs[index]) != search_name(run)) {
+    throw InputError(
+        fmt::format("--resume: {} is of another operator, size or space", request_.resume));
+  }
+  for (const TuneTrial& trial : resumed_->runs[index].trials) {
+    const auto point = space.find(settings_of(run.parameters, trial.configuration));
+    const size_t times = trial.measurement.times_ms.size();
+    if (point && (times == 0 || times == std::max<size_t>(1, run.sizes.size())))
+      plan.resumed.emplace_back(*point, trial.measurement);
+  }
+}
+
+/// Shards keep out of the store, which a shared file system may not be able to lock.
+void TuneSession::take_up_trials(const Job& job, tune::SearchPlan& plan,
+                                 tune::WarmStart& warm_start) {
+  const std::optional<Shard>& shard = request_.problem.shard;
+  if (resumed_) resume_from_file(job.space, plan);
+  if (request_.finals_only) plan.most_trials = std::ssize(plan.resumed);
+  if (shard) tune::share_out(*shard, request_.round, job.space, plan);
+  if (resumed_ || shard) return;
+  plan.resumed = journal_.open(store_folder(request_.problem), search_key(job, plan), job.family,
+                               job.space, request_.fresh);
+  if (!request_.fresh) journal_.add_relatives(warm_start);
+}
+
 void TuneSession::measure(const Job& job) {
   const Seconds start = monotonic_time();
   TuneRun& run = result_.runs.back();
@@ -159,7 +235,11 @@ void TuneSession::measure(const Job& job) {
   tune::SearchPlan plan = plan_for(job.space, warm_start);
   run.stop = StopReason::kInterrupted;
   show("checking the default", 0);
-  const std::unique_ptr<tune::LiveSubject> subject = job.make_subject();
+  const std::unique_ptr<tune::LiveSubject> subject = taking_turns(
+      [this](Turn::Use use) {
+        return take_turn(request_.problem.device.name, use, observer_.log, observer_.on_progress);
+      },
+      job.make_subject());
   if (job.own_default) {
     plan.first = *job.own_default;
   } else if (space_file_ && space_file_->default_point) {
@@ -168,14 +248,13 @@ void TuneSession::measure(const Job& job) {
     plan.first = job.space.first();
   }
 
-  plan.resumed = journal_.open(store_folder(request_.problem), search_key(job, plan), job.family,
-                               job.space, request_.fresh);
-  if (!request_.fresh) journal_.add_relatives(warm_start);
+  take_up_trials(job, plan, warm_start);
   plan.suggested = warm_start.suggestions();
   const size_t sizes = std::max<size_t>(1, run.sizes.size());
   tune::FinalsPlan finals{.stored_winner = job.stored_winner,
                           .max_time = request_.problem.timing.max_time};
-  if (plan.most_time) {
+  const bool has_finals = !request_.problem.shard;
+  if (plan.most_time && has_finals) {
     const Seconds kept = finals_share(*plan.most_time, finals.max_time, sizes);
     *plan.most_time -= kept + (monotonic_time() - start);
     finals.time_allowed = kept;
@@ -197,7 +276,7 @@ void TuneSession::measure(const Job& job) {
   tune::search(job.space, *subject, plan, run);
   run.total_time = monotonic_time() - start;
   throw_if_interrupted();
-  if (!run.best) return;
+  if (!run.best || !has_finals) return;
   show("final race", 0.8);
   finals.default_entrant = default_entrant(job, plan);
   tune::hold_finals(*subject, finals, run);

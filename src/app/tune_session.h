@@ -48,8 +48,13 @@ class TuneSession {
 
   void show(std::string_view activity, double done) const;
 
+  /// Call last.
+  TuneResult finish();
+
  private:
   tune::SearchPlan plan_for(const tune::Space& space, tune::WarmStart& warm_start);
+  void take_up_trials(const Job& job, tune::SearchPlan& plan, tune::WarmStart& warm_start);
+  void resume_from_file(const tune::Space& space, tune::SearchPlan& plan) const;
   std::string search_key(const Job& job, const tune::SearchPlan& plan) const;
   std::optional<Finalist> default_entrant(const Job& job, const tune::SearchPlan& plan) const;
 
@@ -58,6 +63,7 @@ class TuneSession {
   TuneJournal journal_;
   std::optional<tune::SpaceFile> space_file_;
   std::vector<std::pair<std::string, tune::Recording>> earlier_;  ///< With their files' names.
+  std::optional<TuneResult> resumed_;
   TuneResult result_;
   size_t expected_runs_ = 1;
 };

@@ -1,11 +1,11 @@
 #include "app/winners.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <array>
 
 #include "app/installation.h"
+#include "app/survey.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "store/tuning_store.h"
@@ -18,9 +18,7 @@ std::filesystem::path store_folder(const CompareRequest& request) {
 }
 
 std::string machine_key(const CompareRequest& request, const Environment& environment) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("{}\n{}\n{}\n{} {} {} {}\n{}\n{}", host.data(), environment.cpu,
+  return fmt::format("{}\n{}\n{}\n{} {} {} {}\n{}\n{}", host_name(), environment.cpu,
                      environment.isa, environment.cores, environment.threads,
                      environment.cpus.size(), request.timing.cold_cache, environment.device,
                      environment.device_name.value_or(""));
@@ -28,7 +26,8 @@ std::string machine_key(const CompareRequest& request, const Environment& enviro
 
 const std::string& native_build() {
   static const std::string digest =
-      digest_of(read_file(support_directory() / "native.so").value_or(""));
+      digest_of(read_file(support_directory() / "native.so").value_or("") +
+                read_file(support_directory() / "native_cuda.so").value_or(""));
   return digest;
 }
 

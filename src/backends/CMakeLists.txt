@@ -19,8 +19,27 @@ endfunction()
 
 opgauge_backend(native SOURCES native.cpp)
 target_compile_definitions(backend_native PRIVATE OPGAUGE_VERSION="${PROJECT_VERSION}")
+
+# The same plugin, for programs to link.
+add_library(kernels SHARED native.cpp)
+target_link_libraries(kernels PRIVATE opgauge_backend_entry)
+target_compile_definitions(kernels PRIVATE OPGAUGE_VERSION="${PROJECT_VERSION}")
+set_target_properties(kernels PROPERTIES OUTPUT_NAME opgauge-kernels SOVERSION 1)
+
 opgauge_backend(openblas SOURCES blas/openblas.cpp USES opgauge_cblas)
 opgauge_backend(mkl SOURCES blas/mkl.cpp USES opgauge_cblas)
+
+# They load their libraries at run time, and need no toolkit to build.
+opgauge_library(backend_gpu SOURCES cuda/support.cpp USES opgauge_backend_common opgauge_gpu)
+opgauge_backend(native_cuda SOURCES cuda/native.cpp
+  USES opgauge_backend_gpu opgauge_cuda_kernels opgauge_intake)
+target_compile_definitions(backend_native_cuda PRIVATE OPGAUGE_VERSION="${PROJECT_VERSION}")
+opgauge_backend(cublas SOURCES cuda/cublas.cpp USES opgauge_backend_gpu)
+opgauge_backend(cudnn SOURCES cuda/cudnn.cpp USES opgauge_backend_gpu)
+foreach(name native_cuda cublas cudnn)
+  target_compile_definitions(backend_${name} PRIVATE OPGAUGE_GPU)
+  target_link_options(backend_${name} PRIVATE -Wl,--as-needed)
+endforeach()
 
 if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY AND OpenMP_CXX_FOUND)
   opgauge_backend(onednn

@@ -9,7 +9,7 @@ if(NOT OPGAUGE_KERNELS_ONLY)
   opgauge_library(intake
     SOURCES
       byte_stream.cpp csv.cpp csv_row.cpp decimal.cpp document.cpp expression_evaluator.cpp
-      expression_parser.cpp hash.cpp texts.cpp values.cpp yaml.cpp
+      expression_parser.cpp hash.cpp texts.cpp turns.cpp values.cpp yaml.cpp yaml_values.cpp
     USES opgauge_base ${YAML_LIBRARY} ZLIB::ZLIB)
   # Its loops over rows vectorise only if a comparison cannot trap. Fused multiply-adds would make
   # a remainder depend on the CPU.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -19,18 +20,32 @@ namespace {
   throw InputError(fmt::format("cannot read '{}': {}", path.string(), cause));
 }
 
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+void require_text(const std::filesystem::path& path, std::string_view bytes) {
+  if (bytes.find('\0') != std::string::npos) refuse(path, "it is not text; save it as UTF-8");
+}
+
 std::string read_bytes(const std::filesystem::path& path, int64_t most_bytes) {
+  const auto require_within = [&](int64_t size) {
+    if (size <= most_bytes) return;
+    refuse(path,
+           fmt::format("it is longer than {}", format_bytes(static_cast<double>(most_bytes))));
+  };
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.is_open()) refuse(path, std::strerror(errno));
+  struct stat status{};
+  if (!file.is_open() || fstat(file.get(), &status) != 0) refuse(path, std::strerror(errno));
+  require_within(status.st_size);
   std::string bytes;
+  bytes.reserve(status.st_size);
   std::array<char, 65536> chunk;
   while (const ssize_t count = read(file.get(), chunk.data(), chunk.size())) {
     if (count < 0) refuse(path, std::strerror(errno));
     bytes.append(chunk.data(), static_cast<size_t>(count));
-    if (std::ssize(bytes) > most_bytes) {
-      refuse(path,
-             fmt::format("it is longer than {}", format_bytes(static_cast<double>(most_bytes))));
-    }
+    require_within(std::ssize(bytes));
+    if (!is_utf16(bytes)) require_text(path, {chunk.data(), static_cast<size_t>(count)});
   }
   return bytes;
 }
@@ -53,16 +68,18 @@ std::string from_utf16(const std::filesystem::path& path, std::string bytes) {
 
 std::string read_document(const std::filesystem::path& path, int64_t most_bytes) {
   std::string bytes = read_bytes(path, most_bytes);
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+  if (is_utf16(bytes)) {
     bytes = from_utf16(path, std::move(bytes));
+    require_text(path, bytes);
   }
-  if (bytes.find('\0') != std::string::npos) refuse(path, "it is not text; save it as UTF-8");
   constexpr std::string_view kMark = "\xef\xbb\xbf";
-  std::string text;
+  size_t length = 0;
   for (size_t i = bytes.starts_with(kMark) ? kMark.size() : 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r' || bytes[i + 1] != '\n') text += bytes[i] == '\r' ? '\n' : bytes[i];
+    if (bytes[i] != '\r' || bytes[i + 1] != '\n')
+      bytes[length++] = bytes[i] == '\r' ? '\n' : bytes[i];
   }
-  return text;
+  bytes.resize(length);
+  return bytes;
 }
 
 }  // namespace opgauge

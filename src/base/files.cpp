@@ -1,8 +1,10 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -10,6 +12,8 @@
 
 #include "base/descriptor.h"
 #include "base/draft.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace opgauge {
 
@@ -56,6 +60,34 @@ void write_file(const fs::path& path, std::string_view content) {
   Draft draft(path);
   draft.append(content);
   draft.commit();
+}
+
+void require_file(std::string_view kind, const std::filesystem::path& file) {
+  std::error_code error;
+  if (std::filesystem::is_regular_file(file, error)) return;
+  std::vector<std::string> neighbours;
+  for (const auto& entry : std::filesystem::directory_iterator(
+           std::filesystem::path(".") / file.parent_path(), error)) {
+    if (entry.is_regular_file(error)) neighbours.push_back(entry.path().filename());
+  }
+  const auto nearest = nearest_name(file.filename().native(), neighbours);
+  throw InputError(fmt::format(
+      "{} '{}': no such file{}", kind, file.string(),
+      nearest ? fmt::format("; did you mean '{}'?", (file.parent_path() / *nearest).string())
+              : ""));
+}
+
+std::vector<std::string> environment_entries(std::initializer_list<std::string_view> starts,
+                                             bool matching) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (std::ranges::any_of(
+            starts, [&](std::string_view start) { return text.starts_with(start); }) == matching)
+      entries.emplace_back(text);
+  }
+  std::ranges::sort(entries);
+  return entries;
 }
 
 std::optional<std::string> environment_variable(const std::string& name) {

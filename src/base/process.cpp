@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <thread>
 
 #include "base/error.h"
@@ -155,6 +157,19 @@ void ChildProcess::interrupt(Seconds grace) {
   }
 }
 
+void ChildProcess::limit_growth(int64_t bytes) const {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return;  // The child may have yet to map its terabytes of shadow memory.
+#endif
+  // Unlike the address space, the data segment leaves out libraries, shared tensors and reserves.
+  std::ifstream sizes(fmt::format("/proc/{}/statm", pid_));
+  int64_t data_pages = 0;
+  for (int field = 0; field < 6; ++field) sizes >> data_pages;
+  const auto most = static_cast<rlim_t>(data_pages * sysconf(_SC_PAGESIZE) + bytes);
+  const rlimit limit{most, most};
+  prlimit(pid_, RLIMIT_DATA, &limit, nullptr);
+}
+
 void ChildProcess::pause() const {
   kill(-pid_, SIGSTOP);
   kill(pid_, SIGSTOP);
@@ -215,6 +230,25 @@ CommandResult run_command(const Command& command, Seconds timeout) {
   } catch (const std::system_error& error) {
     return {false, error.what()};
   }
+}
+
+bool run_regardless(const Command& command, Seconds timeout) {
+  try {
+    ChildProcess child(command, 0);
+    for (const Seconds deadline = monotonic_time() + timeout;
+         !child.has_ended() && monotonic_time() < deadline;) {
+      child.output();
+      std::this_thread::sleep_for(10ms);
+    }
+    return child.succeeded();
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+void become(const std::vector<std::string>& arguments) {
+  execv(arguments.front().c_str(), as_pointers(arguments).data());
+  throw_errno("cannot start " + arguments.front());
 }
 
 }  // namespace opgauge

@@ -53,12 +53,16 @@ class ChildProcess {
   /// Passes Ctrl-C on to its group, and gives it that long to end. It alone does not throw.
   void interrupt(Seconds grace);
 
+  /// From now on it, and each process that it starts, can allocate only that much more.
+  void limit_growth(int64_t bytes) const;
+
   /// Stops the child's threads and returns once they have all stopped.
   void pause() const;
   void resume() const;
 
   bool has_ended();
   bool succeeded() const;
+  std::optional<int> exit_status() const { return exit_code_; }
 
   /// How it ended: "exited with status 3", "was killed by SIGSEGV (Segmentation fault)".
   std::string ending() const;
@@ -83,5 +87,11 @@ struct CommandResult {
 };
 
 CommandResult run_command(const Command& command, Seconds timeout);
+
+/// For cleaning up: Ctrl-C does not cut it short. Whether it succeeded.
+bool run_regardless(const Command& command, Seconds timeout);
+
+/// This process becomes that program. Throws std::system_error.
+[[noreturn]] void become(const std::vector<std::string>& arguments);
 
 }  // namespace opgauge

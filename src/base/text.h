@@ -34,6 +34,9 @@ std::optional<double> parse_number(std::string_view text);
 /// The text with U+FFFD in place of each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 
+/// The text as one word for a shell, quoted if need be.
+std::string shell_word(std::string_view text);
+
 /// "512 B", "1.5 MiB".
 std::string format_bytes(double bytes);
 

@@ -28,6 +28,14 @@ Seconds read_seconds(const std::string& text) {
       fmt::format("expected seconds, above 0 and up to {:.0f}, not '{}'", kMost, text));
 }
 
+double read_percentage(const std::string& text) {
+  const auto percent =
+      text.ends_with('%') ? parse_number(trim(text.substr(0, text.size() - 1))) : std::nullopt;
+  if (!percent || *percent < 0)
+    throw InputError(fmt::format("expected a percentage, as in 2%, not '{}'", text));
+  return *percent / 100;
+}
+
 bool read_flag(const std::string& text) {
   const std::string word = lowercase(text);
   if (word == "true" || word == "yes" || word == "on" || word == "1") return true;

@@ -15,6 +15,9 @@ double read_number(const std::string& text, double least, double most);
 /// Above 0.
 Seconds read_seconds(const std::string& text);
 
+/// "2%" is 0.02. The sign is needed, as 0.02 could mean either.
+double read_percentage(const std::string& text);
+
 bool read_flag(const std::string& text);
 
 }  // namespace opgauge

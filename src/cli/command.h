@@ -40,13 +40,26 @@ struct Command {
 
 Command analyze_command();
 Command compare_command();
+Command completion_command();
+Command config_command();
 Command diff_command();
 Command export_command();
+Command history_command();
 Command init_command();
 Command list_command();
+Command manual_command();
+Command merge_command();
 Command profile_command();
+Command report_command();
+Command resolve_command();
 Command rules_command();
+Command serve_command();
 Command tensile_command();
 Command tune_command();
+
+std::vector<Command> all_commands();
+
+/// Parses the command line and runs it, and turns errors and signals into an exit status.
+int run_program(const std::vector<Command>& commands, int argc, char** argv);
 
 }  // namespace opgauge::cli

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "app/accelerator.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "base/values.h"
 #include "cli/profile_options.h"
@@ -30,18 +31,39 @@ std::vector<Option> problem_options(CompareRequest& request) {
       {Kind::kRepeated, "--suite", "NAME|FILE",
        "Shapes with call counts: resnet50, llm-decode, or a CSV or YAML file",
        [&](Text suite) { request.suites.push_back(suite); }},
+      {Kind::kOnce, "--from", "PROFILE",
+       "Take the cases from a profile, and project the saving on it",
+       [&](Text path) {
+         if (path.empty()) throw InputError("expected a file or a folder");
+         request.from.path = path;
+       }},
+      {Kind::kOnce, "--top", "N|N%|all",
+       "With --from: the heaviest cases (default: 90% of the time, 30 at most)",
+       [&](Text top) { request.from.top = read_top(top); }},
+      {Kind::kFlag, "--dry-run", "", "With --from: only list the cases",
+       [&](Text) { request.dry_run = true; }},
       {Kind::kRepeated, "--dtype", "TYPE", "Repeatable (default: float32)",
        [&](Text names) { append(request.dtypes, split(names, ',')); }},
       {Kind::kOnce, "--reference", "WHAT",
        "Defines your own operator: a Python function, or a KernelBench or GPU MODE problem",
        [&](Text what) { definition.reference = what; }},
       {Kind::kRepeated, "--input", "INPUT",
-       "In order: 8x4096:float16, 8:int64:0..99, or a .npy, .npz, .safetensors or .pt file",
+       "In order: 8x4096:float16, Tx1024 with --shape T=512, 8:int64:0..99, or a .npy, .npz, "
+       ".safetensors or .pt file",
        [&](Text input) { definition.inputs.push_back(input); }},
       {Kind::kRepeated, "--arg", "NAME=VALUE", "Keywords for the reference, and all that take them",
        [&](Text text) { parse_settings(text, definition.arguments); }},
       {Kind::kRepeated, "--in-place", "N", "The result replaces this input, counted from 0",
        [&](Text position) { definition.in_place.push_back(read_integer(position, 0, 9999)); }},
+      {Kind::kRepeated, "--pass", "PASS",
+       "forward, backward, or both as one step; repeatable (default: forward)",
+       [&](Text names) {
+         for (Text name : split(names, ','))
+           definition.passes.push_back(enum_named<Pass>("pass", name, kPassNames));
+       }},
+      {Kind::kRepeated, "--no-grad", "INPUT",
+       "An input that needs no gradient, by name or counted from 0",
+       [&](Text names) { append(definition.no_gradient, split(names, ',')); }},
       {Kind::kOnce, "--rtol", "X", "The relative tolerance (default: worked out for each case)",
        [&](Text value) { request.tolerance.relative = read_number(value, 0, 1e6); }},
       {Kind::kOnce, "--atol", "X", "The absolute tolerance (default: likewise)",
@@ -52,8 +74,8 @@ std::vector<Option> problem_options(CompareRequest& request) {
 std::vector<Option> implementation_options(CompareRequest& request) {
   return {
       {Kind::kRepeated, "--impl", "[LABEL=]WHAT",
-       "A back end; a .c, .cpp or .so file; FILE.py[:FUNCTION]; or MODULE:FUNCTION. Repeatable; "
-       "the first is the baseline",
+       "A back end; a .c, .cpp or .so file; FILE.py[:FUNCTION]; MODULE:FUNCTION; or git:REF:FILE. "
+       "Repeatable; the first is the baseline",
        [&](Text what) { request.implementations.push_back(read_implementation(what)); }},
       {Kind::kRepeated, "--param", "LABEL:NAME=VALUE",
        "Parameters for one implementation, by commas",
@@ -65,8 +87,11 @@ std::vector<Option> implementation_options(CompareRequest& request) {
       {Kind::kRepeated, "--cflags", "FLAGS", "More flags for compiling and linking sources",
        [&](Text flags) { append(request.compile_flags, read_words(flags)); }},
       {Kind::kOnce, "--device", "NAME",
-       "cpu, cuda or npu, or one of several, as in cuda:1 (default: cpu)",
-       [&](Text name) { request.device.name = parse_device(name); }},
+       "cpu, cuda, hip or npu, or one of several, as in cuda:1 (default: cpu)",
+       [&](Text name) {
+         request.device.name = parse_device(name);
+         request.from.follows_device = false;
+       }},
       {Kind::kOnce, "--threads", "N", "Threads for each implementation (default: one per core)",
        [&](Text count) { request.threads = static_cast<int>(read_integer(count, 1, 1024)); }},
   };
@@ -110,6 +135,41 @@ std::vector<Option> measuring_options(CompareRequest& request) {
   };
 }
 
+std::vector<Option> gate_options(CompareRequest& request) {
+  return {
+      {Kind::kOnce, "--fail-if-slower", "N%",
+       "Exit with 1 on proof of a greater slowdown against the baseline",
+       [&](Text share) { request.gate.slowdown = read_percentage(share); }},
+      {Kind::kFlag, "--fail-if-unclear", "", "Also if the noise was too high to tell",
+       [&](Text) { request.gate.fails_if_unclear = true; }},
+      {Kind::kOnce, "--fail-threshold-ms", "MS",
+       "Exit with 1 if any implementation's call takes longer",
+       [&](Text limit) { request.time_limit = Seconds(read_number(limit, 0, 1e12) / 1e3); }},
+  };
+}
+
+std::vector<Option> candidate_options(CompareRequest& request) {
+  CandidateOptions& candidates = request.candidates;
+  return {
+      {Kind::kFlag, "--check-only", "", "Check, and time nothing",
+       [&](Text) { request.timing.check_only = true; }},
+      {Kind::kOnce, "--candidates", "DIR",
+       "Judge each kernel in this folder, and rank the right ones",
+       [&](Text folder) {
+         if (folder.empty()) throw InputError("expected a folder");
+         candidates.directory = folder;
+       }},
+      {Kind::kOnce, "--candidate-memory", "SIZE",
+       "What each may allocate, as in 2G (default: half of what is free)",
+       [&](Text size) { candidates.memory_bytes = read_size(size); }},
+      {Kind::kOnce, "--candidate-time", "SECONDS",
+       "How long each may run in all (default: five times --timeout)",
+       [&](Text seconds) { candidates.time = read_seconds(seconds); }},
+      {Kind::kFlag, "--fresh", "", "Judge again those that an earlier run has judged",
+       [&](Text) { candidates.resumes = false; }},
+  };
+}
+
 std::vector<Option> run_options(Config& config) {
   CompareRequest& request = config.request;
   return {
@@ -121,9 +181,6 @@ std::vector<Option> run_options(Config& config) {
        [&](Text) { request.cache.enabled = true; }},
       {Kind::kFlag, "--no-cache", "", "Measure afresh, whatever the configuration says",
        [&](Text) { request.cache.enabled = false; }},
-      {Kind::kOnce, "--fail-threshold-ms", "MS",
-       "Exit with 1 if any implementation's call takes longer",
-       [&](Text limit) { request.time_limit = Seconds(read_number(limit, 0, 1e12) / 1e3); }},
       {Kind::kOnce, "--log-level", "LEVEL", "DEBUG, INFO, WARNING or ERROR (default: WARNING)",
        [&](Text level) {
          config.log_level = enum_named<LogLevel>("level", level, kLogLevelNames);
@@ -133,10 +190,21 @@ std::vector<Option> run_options(Config& config) {
 
 }  // namespace
 
+std::vector<Option> compare_options(Config& config, const Settings& kept) {
+  std::vector<Option> options = compare_options(config);
+  std::erase_if(options, [&](const Option& option) { return !kept.contains(option.name); });
+  for (Option& option : options) {
+    if (const std::string& help = kept.at(option.name); !help.empty()) option.help = help;
+  }
+  return options;
+}
+
 std::vector<Option> compare_options(Config& config) {
   std::vector<Option> options = problem_options(config.request);
   append(options, implementation_options(config.request));
   append(options, measuring_options(config.request));
+  append(options, gate_options(config.request));
+  append(options, candidate_options(config.request));
   append(options, run_options(config));
   options.push_back({Kind::kFlag, "--profile", "",
                      "Add each implementation's kernels and counters, from a profiler",

@@ -21,7 +21,8 @@ void add_directory(const std::string& text, std::vector<DiscoveryOptions::Direct
 
 }  // namespace
 
-std::vector<Option> config_options(Config& config, const std::function<void()>& on_load) {
+std::vector<Option> config_and_python_options(Config& config,
+                                              const std::function<void()>& on_load) {
   const auto load = [&config, on_load](const std::string& file) {
     config = load_config(file);
     try {
@@ -41,12 +42,17 @@ std::vector<Option> config_options(Config& config, const std::function<void()>& 
       {Option::Kind::kOnce, "--python", "PROGRAM",
        "The interpreter or environment for Python (default: the active one)",
        [&config](const std::string& program) { config.request.python = program; }},
-      {Option::Kind::kRepeated, "--discover", "NAME=FOLDER",
-       "A folder of Python operators, as a back end",
-       [&config](const std::string& text) {
-         add_directory(text, config.request.discovery.directories);
-       }},
   };
+}
+
+std::vector<Option> config_options(Config& config, const std::function<void()>& on_load) {
+  std::vector<Option> options = config_and_python_options(config, on_load);
+  options.push_back({Option::Kind::kRepeated, "--discover", "NAME=FOLDER",
+                     "A folder of Python operators, as a back end",
+                     [&config](const std::string& text) {
+                       add_directory(text, config.request.discovery.directories);
+                     }});
+  return options;
 }
 
 }  // namespace opgauge::cli

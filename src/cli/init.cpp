@@ -15,10 +15,10 @@ Command init_command() {
   const auto state = std::make_shared<State>();
   Command command{
       .name = "init",
-      .summary = "Write a commented opgauge.yaml to start from",
+      .summary = "Write a commented opgauge.yaml and report templates to start from",
       .options = {{Option::Kind::kOnce, "--output-dir", "FOLDER", "Where (default: here)",
                    [state](const std::string& folder) { state->folder = folder; }},
-                  {Option::Kind::kFlag, "--force", "", "Replace a file that is there",
+                  {Option::Kind::kFlag, "--force", "", "Replace files that are there",
                    [state](const std::string&) { state->replaces = true; }}},
       .run =
           [state] {

@@ -20,6 +20,7 @@ class Destination {
 
   bool takes_colour() const;
   bool can_be_rewritten() const;
+  bool is_standard_output() const { return !file_; }
 
   /// If the file cannot be written after all, the report goes to standard output before the error.
   void write_final(const std::string& report) const;
@@ -47,7 +48,19 @@ class Output {
   }
 
   void choose_file(const std::string& path) { destination_.choose_file(path); }
+  const std::vector<Format<Result>>& formats() const { return formats_; }
   std::string_view format_name() const { return format_.name; }
+  const Destination& destination() const { return destination_; }
+
+  /// Another output, for "FORMAT=FILE".
+  Output exporting(const std::string& text) const {
+    const size_t equals = text.find('=');
+    if (equals == std::string::npos) throw InputError("expected FORMAT=FILE, not '" + text + "'");
+    Output other(formats_);
+    other.choose_format(text.substr(0, equals));
+    other.choose_file(text.substr(equals + 1));
+    return other;
+  }
 
   void write(const Result& result) const {
     destination_.write_final(format_.render(result, destination_.takes_colour()));
@@ -59,14 +72,7 @@ class Output {
     if (destination_.can_be_rewritten()) destination_.write_draft(format_.render(result, false));
   }
 
-  void choose_format(const std::string& name) {
-    for (const Format<Result>& format : formats_) {
-      if (format.name != lowercase(name)) continue;
-      format_ = format;
-      return;
-    }
-    throw InputError(unknown_name("format", name, names_of(formats_)));
-  }
+  void choose_format(const std::string& name) { format_ = format_called(formats_, name); }
 
  private:
   const std::vector<Format<Result>>& formats_;

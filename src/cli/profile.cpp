@@ -6,7 +6,7 @@
 #include "app/profiling.h"
 #include "base/values.h"
 #include "cli/config_options.h"
-#include "cli/output.h"
+#include "cli/extras.h"
 #include "cli/profile_options.h"
 #include "report/grid.h"
 
@@ -15,6 +15,7 @@ namespace {
 
 struct State {
   Config config;
+  Extras extras{config};
   std::vector<std::string> command;
   AnalyzeRequest analysis;
   bool in_full = false;
@@ -29,9 +30,10 @@ int run(State& state) {
   };
   state.analysis.path = record_profile(state.command, state.config.request, say);
   say(LogLevel::kInfo, fmt::format("the profile is in '{}'", state.analysis.path));
+  state.analysis.with_tracks |= state.output.format_name() == kHtml;
   Analysis analysis = analyze(state.analysis, [](const std::string&, double) {});
   analysis.in_full = state.in_full;
-  state.output.write(analysis);
+  state.extras.deliver(state.output, analysis);
   return kExitDone;
 }
 
@@ -48,11 +50,10 @@ Command profile_command() {
           "Examples:\n"
           "  opgauge profile -- ./infer --batch 8\n"
           "  opgauge profile --profiler torch -- python train.py --steps 3",
-      .options = config_options(state->config, nullptr),
+      .options = config_and_python_options(state->config, nullptr),
       .run = [state] { return run(*state); },
       .take_words = [state](std::vector<std::string> words) { state->command = std::move(words); },
   };
-  std::erase_if(command.options, [](const Option& option) { return option.name == "--discover"; });
   add_profiler_options(profiler, command.options);
   command.options.insert(
       command.options.end(),
@@ -64,6 +65,7 @@ Command profile_command() {
         }}});
   add_analysis_options(state->analysis, state->in_full, command.options);
   state->output.add_options(command.options);
+  state->extras.add_options(command.options);
   return command;
 }
 

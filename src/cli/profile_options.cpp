@@ -22,12 +22,15 @@ void add_profiler_options(ProfilerOptions& profiler, std::vector<Option>& option
 }
 
 void add_analysis_options(AnalyzeRequest& request, bool& in_full, std::vector<Option>& options) {
-  options.insert(options.end(), {rules_option(request.rule_files),
-                                 {kOnce, "--chip", "NAME",
-                                  "The roofline's chip, or its peaks: float16=280,gbs=1600",
-                                  [&](const std::string& chip) { request.chip = chip; }},
-                                 {kFlag, "--full", "", "Show every finding, step, device and shape",
-                                  [&](const std::string&) { in_full = true; }}});
+  options.insert(
+      options.end(),
+      {rules_option(request.rule_files),
+       {kOnce, "--chip", "NAME", "The roofline's chip, or its peaks: float16=280,gbs=1600",
+        [&](const std::string& chip) { request.chip = chip; }},
+       {kFlag, "--full", "", "Show every finding, step, device and shape",
+        [&](const std::string&) { in_full = true; }},
+       {kFlag, "--timeline", "", "Keep the timeline in the JSON, for a page to be made later",
+        [&](const std::string&) { request.with_tracks = true; }}});
 }
 
 Option rules_option(std::vector<std::string>& files) {

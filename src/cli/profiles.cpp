@@ -6,7 +6,7 @@
 
 #include "app/export.h"
 #include "base/values.h"
-#include "cli/output.h"
+#include "cli/extras.h"
 #include "cli/profile_options.h"
 #include "cli/terminal.h"
 
@@ -51,7 +51,7 @@ Option flag(std::string name, std::string help, bool& value) {
 }
 
 /// "5%" and "5" are both a twentieth.
-double read_percentage(std::string text) {
+double read_lenient_percentage(std::string text) {
   if (text.ends_with('%')) text.pop_back();
   return read_number(text, 0, 1e6) / 100;
 }
@@ -65,6 +65,7 @@ Command analyze_command() {
     AnalyzeRequest request;
     bool in_full = false;
     Output<Analysis> output{analysis_formats()};
+    Extras extras;
   };
   const auto state = std::make_shared<State>();
   Command command{
@@ -78,14 +79,16 @@ Command analyze_command() {
       .run =
           [state] {
             require(state->request.path, "analyze PATH");
+            state->request.with_tracks |= state->output.format_name() == kHtml;
             Analysis analysis = with_progress(analyze, state->request);
             analysis.in_full = state->in_full;
-            state->output.write(analysis);
+            state->extras.deliver(state->output, analysis);
             return kExitDone;
           },
   };
   add_analysis_options(state->request, state->in_full, command.options);
   state->output.add_options(command.options);
+  state->extras.add_options(command.options);
   return command;
 }
 
@@ -93,6 +96,7 @@ Command diff_command() {
   struct State {
     DiffRequest request;
     Output<Diff> output{diff_formats()};
+    Extras extras;
   };
   const auto state = std::make_shared<State>();
   DiffRequest& request = state->request;
@@ -105,7 +109,7 @@ Command diff_command() {
                   {kMayHaveValue, "--fail-if-slower", "PERCENT",
                    "Exit with 1 if the total grew by more (default: 2%)",
                    [&request](const std::string& text) {
-                     request.slowdown_allowed = read_percentage(text.empty() ? "2" : text);
+                     request.slowdown_allowed = read_lenient_percentage(text.empty() ? "2" : text);
                    }},
                   flag("--per-operator", "Hold each operator to that limit too",
                        request.gates_operators)},
@@ -116,11 +120,12 @@ Command diff_command() {
               throw InputError("--per-operator needs --fail-if-slower");
             }
             const Diff diff = with_progress(diff_profiles, state->request);
-            state->output.write(diff);
+            state->extras.deliver(state->output, diff);
             return diff.gate_failures.empty() ? kExitDone : kExitFault;
           },
   };
   state->output.add_options(command.options);
+  state->extras.add_options(command.options);
   return command;
 }
 

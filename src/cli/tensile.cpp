@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/values.h"
-#include "cli/output.h"
+#include "cli/extras.h"
+#include "cli/spread_options.h"
+#include "cli/status.h"
+#include "cli/values.h"
 #include "report/tensile.h"
 
 namespace opgauge::cli {
@@ -19,6 +21,8 @@ struct TensileState {
   std::vector<std::string> options_given;
   TensileRequest request;
   Output<TensileResult> output{tensile_formats()};
+  Extras extras;
+  SpreadOptions spread;
 
   void allow_only(const std::vector<std::string>& options) const {
     for (const std::string& given : options_given) {
@@ -29,6 +33,9 @@ struct TensileState {
 
   TensileResult run() {
     const std::string first = words.empty() ? "" : words[0];
+    const bool uses_slurm = spread.uses_slurm();
+    if ((first == "results" || first == "check") && (uses_slurm || request.shard))
+      throw InputError("--shard and --slurm do not go with tensile " + first);
     if (first == "results") {
       if (words.size() < 2) throw InputError("usage: opgauge tensile results LOGIC.yaml...");
       allow_only({"--settings", "--prior"});
@@ -48,8 +55,10 @@ struct TensileState {
     if (request.settings_file.empty() && request.logs.empty()) {
       throw InputError("usage: opgauge tensile SETTINGS.yaml, or opgauge tensile --from LOG");
     }
-    if (request.most_problems && request.logs.empty()) throw InputError("--top needs --from");
-    return plan_tuning(request);
+    if (request.top.is_given() && request.logs.empty()) throw InputError("--top needs --from");
+    if (!uses_slurm) return plan_tuning(request, log_line);
+    ProgressBar bar;
+    return tensile_on_slurm(request, spread.command(bar, LogLevel::kWarning));
   }
 };
 
@@ -65,12 +74,12 @@ std::vector<Option> request_options(TensileRequest& request) {
        into(request.architecture)},
       {kOnce, "--output-dir", "FOLDER", "Write the tuning files and run scripts here",
        into(request.folder)},
-      {kRepeated, "--from", "LOG", "Take sizes and types from a hipBLASLt or rocBLAS log",
+      {kRepeated, "--from", "LOG|PROFILE",
+       "Take sizes and types from a hipBLASLt or rocBLAS log, or a profile",
        [&request](const std::string& path) { request.logs.push_back(path); }},
-      {kOnce, "--top", "N", "Of the logs' problems, only the N that take most time",
-       [&request](const std::string& text) {
-         request.most_problems = read_integer(text, 1, INT32_MAX);
-       }},
+      {kOnce, "--top", "N|N%",
+       "Of those problems, only the heaviest: so many, or that share of their time",
+       [&request](const std::string& text) { request.top = read_top(text); }},
       {kOnce, "--target", "NAME",
        "hipblaslt-0.12, tensilelite-2025, tensilelite-ductile or tensile-4.44",
        into(request.target)},
@@ -101,8 +110,9 @@ Command tensile_command() {
                    [state](const std::string& word) { state->words.push_back(word); }}},
       .run =
           [state] {
-            state->output.write(state->run());
-            return kExitDone;
+            const TensileResult result = state->run();
+            state->extras.deliver(state->output, result);
+            return status_of(result);
           },
   };
   for (Option& option : request_options(state->request)) {
@@ -112,7 +122,9 @@ Command tensile_command() {
     };
     command.options.push_back(std::move(option));
   }
+  state->spread.add_options(state->request.shard, command.options);
   state->output.add_options(command.options);
+  state->extras.add_options(command.options);
   return command;
 }
 

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <cstdlib>
 
 #include "base/files.h"
 #include "report/grid.h"
@@ -13,6 +16,9 @@ namespace opgauge::cli {
 namespace {
 
 constexpr std::string_view kWipeLine = "\r\x1b[K";
+
+constexpr const char* kCallerVariable = "OPGAUGE_CALLER";
+bool has_caller = false;
 
 int terminal_width() {
   winsize size{};
@@ -23,9 +29,24 @@ int terminal_width() {
 
 bool is_terminal(int fd) { return isatty(fd) == 1 && environment_variable("TERM") != "dumb"; }
 
+void attach_to_caller() {
+  const auto caller = environment_variable(kCallerVariable);
+  if (!caller) return;
+  has_caller = true;
+  unsetenv(kCallerVariable);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (std::to_string(getppid()) != *caller) raise(SIGKILL);
+}
+
+void log_line(LogLevel level, const std::string& message) {
+  ProgressBar().log_from(level)(level, message);
+}
+
 ProgressBar::ProgressBar() : enabled_(is_terminal(STDERR_FILENO)) {}
 
-ProgressBar::~ProgressBar() {
+ProgressBar::~ProgressBar() { wipe(); }
+
+void ProgressBar::wipe() const {
   if (enabled_) write_all(STDERR_FILENO, kWipeLine);
 }
 
@@ -33,10 +54,11 @@ void ProgressBar::show(std::string_view activity, double done) {
   // Drawing wakes the terminal, which competes with the kernels for the CPU.
   constexpr Seconds kInterval{0.2};
   constexpr int kCells = 20;
-  if (!enabled_ || (activity == last_activity_ && monotonic_time() - last_drawn_ < kInterval))
-    return;
+  if (!enabled_ && !has_caller) return;
+  if (activity == last_activity_ && monotonic_time() - last_drawn_ < kInterval) return;
   last_drawn_ = monotonic_time();
   last_activity_ = activity;
+  if (has_caller) return print(fmt::format("progress {:.3f} {}", done, activity));
   const int filled = std::clamp(static_cast<int>(done * kCells), 0, kCells);
   const std::string line = fmt::format("[{:#<{}}{:.<{}}] {}", "", filled, "", kCells - filled,
                                        styled(activity, Style::kPlain, false));

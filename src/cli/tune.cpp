@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/history.h"
 #include "base/files.h"
 #include "base/values.h"
 #include "cli/compare_options.h"
 #include "cli/config_options.h"
-#include "cli/output.h"
+#include "cli/extras.h"
+#include "cli/spread_options.h"
+#include "cli/status.h"
 #include "cli/terminal.h"
 #include "cli/values.h"
 #include "report/tune.h"
@@ -22,7 +25,9 @@ using Text = const std::string&;
 
 struct TuneOptions {
   Config config;
+  Extras extras{config};
   TuneRequest request;
+  SpreadOptions spread;
   Output<TuneResult> output{tune_formats()};
   std::vector<Output<TuneResult>> exports;
 };
@@ -49,15 +54,6 @@ void read_budget(const std::string& text, Budget& budget) {
   }
 }
 
-void read_export(const std::string& text, TuneOptions& options) {
-  const size_t equals = text.find('=');
-  if (equals == std::string::npos)
-    throw InputError(fmt::format("expected FORMAT=FILE, not '{}'", text));
-  Output<TuneResult>& output = options.exports.emplace_back(tune_formats());
-  output.choose_format(text.substr(0, equals));
-  output.choose_file(text.substr(equals + 1));
-}
-
 std::vector<Option> search_options(TuneOptions& options) {
   TuneRequest& request = options.request;
   return {
@@ -80,9 +76,12 @@ std::vector<Option> search_options(TuneOptions& options) {
       {Kind::kOnce, "--time-pattern", "REGEX",
        "Finds the time in a command's output, as its first group",
        [&](Text pattern) { request.time_pattern = pattern; }},
-      {Kind::kFlag, "--dry-run", "", "Only show the space", [&](Text) { request.dry_run = true; }},
-      {Kind::kRepeated, "--export", "FORMAT=FILE", "Also write this format, as in header=tuned.h",
-       [&](Text text) { read_export(text, options); }},
+      {Kind::kOnce, "--resume", "RESULT", "Count a saved or merged result's trials as made",
+       [&](Text file) { request.resume = file; }},
+      {Kind::kFlag, "--finals-only", "", "With --resume: only race the best of them",
+       [&](Text) { request.finals_only = true; }},
+      {Kind::kOnce, "--round", "I/N", "With --shard: stop at the end of this part of the budget",
+       [&](Text text) { request.round = read_shard(text); }},
   };
 }
 
@@ -96,6 +95,9 @@ std::vector<Option> borrowed_options(Config& config) {
       {"--metric", "State the winner's latency, tflops or bandwidth"},
       {"--max-time", "How long to go on with a final race that is unclear (default: 5)"},
       {"--seed", "For the strategy and the inputs (default: 42)"},
+      {"--dry-run", "Only show the space"},
+      {"--from", ""},
+      {"--top", ""},
       {"--shape", ""},
       {"--suite", ""},
       {"--dtype", ""},
@@ -103,6 +105,8 @@ std::vector<Option> borrowed_options(Config& config) {
       {"--input", ""},
       {"--arg", ""},
       {"--in-place", ""},
+      {"--pass", ""},
+      {"--no-grad", ""},
       {"--rtol", ""},
       {"--atol", ""},
       {"--cflags", ""},
@@ -113,16 +117,18 @@ std::vector<Option> borrowed_options(Config& config) {
       {"--timeout", ""},
       {"--precision", ""},
       {"--log-level", ""}};
-  std::vector<Option> options = compare_options(config);
-  std::erase_if(options, [&](const Option& option) { return !kept.contains(option.name); });
-  for (Option& option : options) {
-    if (const std::string& help = kept.at(option.name); !help.empty()) option.help = help;
-  }
-  return options;
+  return compare_options(config, kept);
 }
 
 TuneResult tune_with_progress(const TuneOptions& options) {
   ProgressBar bar;
+  const TuneRequest& request = options.request;
+  if (options.spread.uses_slurm() && !request.problem.dry_run) {
+    if (!request.resume.empty() || request.round.count > 1)
+      throw InputError("--slurm makes its own rounds: leave out --resume and --round");
+    return tune_on_slurm(request,
+                         options.spread.command(bar, options.config.log_level, request.command));
+  }
   return run_tuning(
       options.request,
       {.on_progress = [&](std::string_view what, double done) { bar.show(what, done); },
@@ -142,13 +148,20 @@ int run(TuneOptions& options) {
   }
   options.exports.pop_back();
   const TuneResult result = tune_with_progress(options);
-  options.output.write(result);
-  // A search that was cut short must not replace a finished one's winners.
-  if (!result.interrupted && !result.error && !result.has_fault() && !request.dry_run) {
-    for (const Output<TuneResult>& output : options.exports) output.write(result);
-  }
-  if (result.error) throw InputError(*result.error);
-  return result.has_fault() ? kExitFault : kExitDone;
+  const bool is_part = options.spread.is_part();
+  if (!is_part) keep_in_history(result, log_line);
+  run_both(
+      [&] {
+        is_part ? options.output.write(result) : options.extras.deliver(options.output, result);
+      },
+      [&] {
+        // A search that was cut short must not replace a finished one's winners.
+        if (result.interrupted || result.error || result.has_fault() || request.problem.dry_run ||
+            request.problem.shard)
+          return;
+        for (const Output<TuneResult>& output : options.exports) output.write(result);
+      });
+  return status_of(result);
 }
 
 }  // namespace
@@ -161,6 +174,7 @@ Command tune_command() {
       .examples =
           "Examples:\n"
           "  opgauge tune matmul --shape 128x3072x768 --budget 30s\n"
+          "  opgauge tune --from trace.json --top 5 --budget 20s\n"
           "  opgauge tune matmul --shape 256 --impl tiled.c --space tiled.yaml --export "
           "header=best.h\n"
           "  opgauge tune --space space.yaml -- ./bench --block {BLOCK}\n"
@@ -174,7 +188,12 @@ Command tune_command() {
   };
   std::ranges::move(borrowed_options(options->config), std::back_inserter(command.options));
   std::ranges::move(search_options(*options), std::back_inserter(command.options));
+  options->spread.add_options(options->config.request.shard, command.options);
+  command.options.push_back(
+      {Kind::kRepeated, "--export", "FORMAT=FILE", "Also write this format, as in header=tuned.h",
+       [options](Text text) { options->exports.push_back(options->output.exporting(text)); }});
   options->output.add_options(command.options);
+  options->extras.add_options(command.options);
   return command;
 }
 

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <filesystem>
 
 #include "app/implementations.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/values.h"
 
 namespace opgauge::cli {
 
@@ -27,6 +29,38 @@ std::vector<std::string> read_words(const std::string& text) {
   if (quote != 0) throw InputError(fmt::format("a quote is not closed in: {}", text));
   std::erase(words, "");
   return words;
+}
+
+Top read_top(const std::string& text) {
+  if (lowercase(text) == "all") return {.share = 1};
+  if (const auto count = parse_integer(text); count && *count > 0) return {.count = count};
+  const double share = text.ends_with('%') ? read_percentage(text) : 0;
+  if (share > 0 && share <= 1) return {.share = share};
+  throw InputError(
+      fmt::format("expected a count (10), a share of the time (90%) or all, not '{}'", text));
+}
+
+Shard read_shard(const std::string& text) {
+  const std::vector<std::string> parts = split(text, '/');
+  const int64_t number = parse_integer(parts.front()).value_or(0);
+  const int64_t count = parse_integer(parts.back()).value_or(0);
+  if (parts.size() == 2 && number >= 1 && number <= count && count <= kMostShards)
+    return {number - 1, count};
+  throw InputError(
+      fmt::format("expected I/N, with I from 1 to N and N up to {}, not '{}'", kMostShards, text));
+}
+
+int64_t read_size(const std::string& text) {
+  constexpr std::string_view kPrefixes = "kmgt";
+  const std::string lower = lowercase(text);
+  const size_t unit = std::min(lower.size(), lower.find_first_of(kPrefixes));
+  const std::string rest = lower.substr(std::min(lower.size(), unit + 1));
+  const double count = parse_number(trim(lower.substr(0, unit))).value_or(0);
+  if (unit == lower.size() || count <= 0 || count > 1e6 ||
+      (!rest.empty() && rest != "b" && rest != "ib"))
+    throw InputError(fmt::format("expected a size, as in 512M or 2G, not '{}'", text));
+  return static_cast<int64_t>(
+      std::ldexp(count, 10 * static_cast<int>(kPrefixes.find(lower[unit]) + 1)));
 }
 
 ImplementationRequest read_implementation(const std::string& text) {

@@ -8,6 +8,7 @@
 #include "base/document.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/yaml_values.h"
 #include "config/keys.h"
 
 namespace opgauge {
@@ -41,18 +42,15 @@ std::string unknown_key(const std::string& section, const std::string& name) {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the keys' paths.
 void read_section(const YamlNode& node, const std::string& section, Config& config) {
-  const auto refuse = [](const YamlNode& where, const std::string& cause) {
-    throw InputError(fmt::format("line {}: {}", where.line, cause));
-  };
   const std::vector<std::string> names = names_under(section);
   if (node.kind != YamlNode::Kind::kMap && node.kind != YamlNode::Kind::kNull) {
-    refuse(node, fmt::format("expected keys such as '{}{}'", section, names.front()));
+    refuse_at(node, fmt::format("expected keys such as '{}{}'", section, names.front()));
   }
   std::set<std::string> seen;
   for (const YamlNode& member : node.children) {
     const std::string name = lowercase(member.key);
-    if (std::ranges::count(names, name) == 0) refuse(member, unknown_key(section, member.key));
-    if (!seen.insert(name).second) refuse(member, fmt::format("'{}' is given twice", name));
+    if (std::ranges::count(names, name) == 0) refuse_at(member, unknown_key(section, member.key));
+    if (!seen.insert(name).second) refuse_at(member, fmt::format("'{}' is given twice", name));
     const auto key = std::ranges::find(config_keys(), section + name, &ConfigKey::path);
     if (key == config_keys().end()) {
       read_section(member, section + name + ".", config);
@@ -61,7 +59,7 @@ void read_section(const YamlNode& node, const std::string& section, Config& conf
     try {
       key->read(member, config);
     } catch (const InputError& error) {
-      refuse(member, fmt::format("{}: {}", key->path, error.what()));
+      refuse_at(member, fmt::format("{}: {}", key->path, error.what()));
     }
   }
 }
@@ -90,11 +88,12 @@ std::string commented_key(const ConfigKey& key, const std::string& name,
 
 }  // namespace
 
+bool Config::Report::offers(std::string_view format) const {
+  return formats.empty() || std::ranges::count(formats, format) > 0;
+}
+
 void Config::fall_back_on_testing() {
-  if (!request.operators.empty() || !request.suites.empty() ||
-      !request.definition.reference.empty()) {
-    return;
-  }
+  if (request.names_a_problem()) return;
   request.operators = testing.operators;
   if (!request.definition.inputs.empty()) return;  // They bring their shapes and types.
   if (request.shapes.empty()) request.shapes = testing.shapes;
@@ -104,6 +103,7 @@ void Config::fall_back_on_testing() {
 Config load_config(const fs::path& file) {
   const std::string text = read_document(file, kMostBytes);
   Config config;
+  config.file = file;
   config.request.short_shapes = true;
   try {
     read_section(parse_yaml(text), "", config);
@@ -120,7 +120,6 @@ std::string commented_config() {
       "# Settings for opgauge. Every key may be left out, and options override them.\n";
   std::vector<std::string> open;
   for (const ConfigKey& key : config_keys()) {
-    if (key.help.empty()) continue;
     const std::vector<std::string> names = split(key.path, '.');
     auto depth = static_cast<size_t>(std::ranges::mismatch(names, open).in1 - names.begin());
     if (depth == 0) text += "\n";

@@ -15,6 +15,7 @@ inline constexpr const char* kConfigName = "opgauge.yaml";
 
 /// What a configuration file says; docs/config.md has every key.
 struct Config {
+  std::string file;  ///< Empty if none was read.
   CompareRequest request;
   LogLevel log_level = LogLevel::kWarning;
   std::optional<bool> cache_enabled;  ///< If the file does not say, its other cache keys do.
@@ -34,14 +35,17 @@ struct Config {
 
   struct Report {
     std::optional<std::string> default_format;
-    std::vector<std::string> formats;
-    Settings templates;
+    std::vector<std::string> formats;  ///< Those on offer; empty for all.
+    Settings templates;                ///< Files, by format.
+
+    bool offers(std::string_view format) const;
   } report;
 
   struct Visualization {
     bool enabled = false;
-    std::vector<std::string> charts;
-    std::string style;
+    std::vector<std::string> charts{"bar", "line", "scatter"};
+    std::string output_dir = "charts";
+    std::string style = "default";
     std::string output_format = "png";
     double width = 12;
     double height = 8;

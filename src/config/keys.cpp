@@ -110,7 +110,7 @@ void read_gauges(Node node, Config& config) {
 }
 
 void read_templates(Node node, Config& config) {
-  for (Node one : members(node)) config.report.templates[one.key] = text(one);
+  for (Node one : members(node)) config.report.templates[lowercase(one.key)] = text(one);
 }
 
 constexpr double kYear = 365 * 24 * 3600;
@@ -204,17 +204,26 @@ const auto kKeys = std::to_array<ConfigKey>({
     {"integration.ci.fail_threshold_ms", "Exit with 1 if any implementation's call takes longer.",
      "1000",
      [](Node n, Config& c) { c.ci.threshold = Seconds(read_number(text(n), 0, 1e12) / 1e3); }},
-    {"integration.jupyter.enabled", "", "", [](Node n, Config& c) { c.jupyter.enabled = flag(n); }},
-    {"integration.jupyter.widgets", "", "", [](Node n, Config& c) { c.jupyter.widgets = flag(n); }},
-    {"integration.api.enabled", "", "", [](Node n, Config& c) { c.api.enabled = flag(n); }},
-    {"integration.api.host", "", "", [](Node n, Config& c) { c.api.host = text(n); }},
-    {"integration.api.port", "", "",
+    {"integration.jupyter.enabled", "In a notebook, results show as pages, and not as text.",
+     "true", [](Node n, Config& c) { c.jupyter.enabled = flag(n); }},
+    {"integration.jupyter.widgets", "With controls to choose the case and run again.", "true",
+     [](Node n, Config& c) { c.jupyter.widgets = flag(n); }},
+    {"integration.api.enabled", "After compare, serve its result until Ctrl-C.", "false",
+     [](Node n, Config& c) { c.api.enabled = flag(n); }},
+    {"integration.api.host", "Where opgauge serve listens. Beyond loopback it needs a token.",
+     "localhost", [](Node n, Config& c) { c.api.host = text(n); }},
+    {"integration.api.port", "0 takes any that is free.", "8080",
      [](Node n, Config& c) { c.api.port = read_integer(text(n), 0, 65535); }},
 
     {"report.default_format", "When --format is not given.", "text",
      [](Node n, Config& c) { c.report.default_format = text(n); }},
-    {"report.formats", "", "", [](Node n, Config& c) { c.report.formats = texts(n); }},
-    {"report.templates", "", "", read_templates},
+    {"report.formats", "The formats on offer. By default all are.", "#[text, json, html]",
+     [](Node n, Config& c) {
+       for (const std::string& name : texts(n)) c.report.formats.push_back(lowercase(name));
+     }},
+    {"report.templates",
+     "Jinja2 templates for compare, by format. One that is missing is no error.",
+     "#{text: templates/report.txt.j2, json: templates/report.json.j2}", read_templates},
 
     {"msprof.command", "Ascend's profiler, for `profile` and `compare --profile`.", "msprof",
      [](Node n, Config& c) { c.request.profiler.msprof_command = text(n); }},
@@ -227,17 +236,21 @@ const auto kKeys = std::to_array<ConfigKey>({
     {"msprof.retries", "For a run of `profile` that fails. By default error_handling.max_retries.",
      "#2", [](Node n, Config& c) { c.request.profiler.retries = read_integer(text(n), 0, 1000); }},
 
-    {"visualization.enabled", "", "", [](Node n, Config& c) { c.visualization.enabled = flag(n); }},
-    {"visualization.charts", "", "",
+    {"visualization.enabled", "Also draw charts as files, with matplotlib.", "false",
+     [](Node n, Config& c) { c.visualization.enabled = flag(n); }},
+    {"visualization.charts", "Which kinds.", "[bar, line, scatter]",
      [](Node n,
         Config& c) { c.visualization.charts = some_of(n, "chart", {"bar", "line", "scatter"}); }},
-    {"visualization.style", "", "", [](Node n, Config& c) { c.visualization.style = text(n); }},
-    {"visualization.output_format", "", "",
+    {"visualization.style", "One of matplotlib's, such as seaborn or ggplot.", "default",
+     [](Node n, Config& c) { c.visualization.style = text(n); }},
+    {"visualization.output_format", "png or svg.", "png",
      [](Node n,
         Config& c) { c.visualization.output_format = one_of(text(n), "format", {"png", "svg"}); }},
-    {"visualization.width", "", "",
+    {"visualization.output_dir", "Where.", "charts",
+     [](Node n, Config& c) { c.visualization.output_dir = text(n); }},
+    {"visualization.width", "In inches,", "12",
      [](Node n, Config& c) { c.visualization.width = read_number(text(n), 0.1, 1000); }},
-    {"visualization.height", "", "",
+    {"visualization.height", "at 100 pixels each.", "8",
      [](Node n, Config& c) { c.visualization.height = read_number(text(n), 0.1, 1000); }},
 });
 

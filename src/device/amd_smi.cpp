@@ -22,11 +22,10 @@ Measured find_number(const nlohmann::json& flat, const std::vector<std::string>&
 
 }  // namespace
 
-Meter amd_smi_meter(int index) {
-  return [index] {
+Meter amd_smi_meter(const std::string& gpu) {
+  return [gpu] {
     const CommandResult run = run_command(
-        {{"amd-smi", "metric", "--gpu", std::to_string(index), "--usage", "--power", "--json"}},
-        Seconds(20));
+        {{"amd-smi", "metric", "--gpu", gpu, "--usage", "--power", "--json"}}, Seconds(20));
     if (!run.succeeded) return MeterSample::absent("amd-smi: " + std::string(trim(run.output)));
     const auto report = nlohmann::json::parse(run.output, nullptr, false);
     if (report.is_discarded()) return MeterSample::absent("amd-smi printed no JSON");

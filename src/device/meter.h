@@ -31,9 +31,21 @@ using Meter = std::function<MeterSample()>;
 /// All CPU packages together. `root` is where /sys is found.
 Meter rapl_meter(const std::filesystem::path& root = "/");
 
+struct ClockSample {
+  double share = 1;    ///< Of the top clock rate.
+  std::string brakes;  ///< What holds it down, such as "its power cap". Empty if nothing does.
+};
+
+/// Gives nothing for a device that is idle, or does not tell.
+using ClockMeter = std::function<std::optional<ClockSample>()>;
+
 /// By UUID if that is not empty.
 Meter nvml_meter(int index, const std::string& uuid);
-Meter amd_smi_meter(int index);
+ClockMeter nvml_clock_meter(int index, const std::string& uuid);
+std::optional<int64_t> nvml_memory_in_use(int index, const std::string& uuid);
+
+/// `gpu` is a number or a PCI address.
+Meter amd_smi_meter(const std::string& gpu);
 Meter dcmi_meter(int index);
 
 }  // namespace opgauge

@@ -36,6 +36,17 @@ std::vector<int> other_threads() {
   return ids;
 }
 
+bool is_ending(int thread) {
+  constexpr size_t kFlagsField = 7;  // Counted from the bracket that closes its name.
+  constexpr int64_t kExiting = 4;    // PF_EXITING, which is set before a joiner is woken.
+  const std::string stat =
+      read_file("/proc/self/task/" + std::to_string(thread) + "/stat").value_or("");
+  const std::vector<std::string> fields =
+      split(stat.substr(std::min(stat.size(), stat.rfind(')'))), ' ');
+  return fields.size() <= kFlagsField ||
+         (parse_integer(fields[kFlagsField]).value_or(0) & kExiting) != 0;
+}
+
 std::chrono::nanoseconds thread_cpu_time(int thread) {
   // As pthread_getcpuclockid makes it, which needs a handle that only the thread's starter has.
   return read_clock(static_cast<clockid_t>(~static_cast<unsigned>(thread) << 3U | 6U));

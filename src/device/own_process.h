@@ -12,6 +12,9 @@ namespace opgauge {
 /// The ids of its threads, less the caller.
 std::vector<int> other_threads();
 
+/// A thread is still listed for a moment after it has been joined.
+bool is_ending(int thread);
+
 std::chrono::nanoseconds thread_cpu_time(int thread);
 
 /// Of all its threads, ended ones too. Those in `running` are read to the nanosecond; any other

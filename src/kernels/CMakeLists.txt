@@ -14,6 +14,11 @@ set_source_files_properties(cpu/isa/portable.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_library(opgauge_isa OBJECT ${targets} cpu/isa/portable.cpp)
 target_link_libraries(opgauge_isa PUBLIC opgauge_device)
 target_compile_options(opgauge_isa PRIVATE ${OPGAUGE_KERNEL_FLAGS})
+if(OPGAUGE_SANITIZE)
+  # These checks keep the unrolled tiles out of registers, and each file then takes many minutes.
+  target_compile_options(opgauge_isa PRIVATE
+    -g0 -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
+endif()
 
 opgauge_library(kernels
   SOURCES
@@ -29,3 +34,7 @@ opgauge_library(kernels
   USES opgauge_ops opgauge_device)
 set_source_files_properties(cpu/matmul/dots.cpp cpu/matmul/matmul.cpp cpu/matmul/pairs.cpp
   cpu/window/staging.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+if(NOT OPGAUGE_KERNELS_ONLY)
+  add_subdirectory(cuda)
+endif()

@@ -6,19 +6,27 @@
 #include "measure/problem_judge.h"
 
 namespace opgauge {
+namespace {
+
+/// As its allocator would give. Libraries take slower kernels for less.
+int64_t alignment_on(const DeviceOptions& device) { return device.is_cpu() ? 64 : 256; }
+
+}  // namespace
 
 Arena::Arena(Device& device, const Exam& exam, const RaceSettings& settings, uint64_t judge_seed,
              int64_t spare_bytes)
     : exam_(exam),
-      workspace_(device, exam),
+      workspace_(device, exam, alignment_on(settings.device)),
       problem_{.op = exam.signature.op,
                .inputs = workspace_.inputs(),
                .outputs = workspace_.outputs(),
                .attributes = exam.signature.attributes_with_shape(),
                .threads = settings.threads,
                .timer = settings.timing.timer.value_or(Timer::kWall),
-               .sync_each_call = settings.sync_each_call,
-               .definition = exam.definition},
+               .sync_each_call = !settings.device.is_cpu() && settings.device.sync_each_call,
+               .definition = exam.definition,
+               .device = settings.device.name,
+               .pin_memory = settings.device.pin_memory},
       judge_(appoint_judge(settings, judge_seed, spare_bytes)),
       checker_(judge_, workspace_),
       track_{device,
@@ -27,7 +35,8 @@ Arena::Arena(Device& device, const Exam& exam, const RaceSettings& settings, uin
              problem_,
              settings.timing,
              !exam.problem,
-             Random(~settings.timing.seed)} {}
+             Random(~settings.timing.seed),
+             ClockWatch(settings.metering.clocks)} {}
 
 Judge& Arena::appoint_judge(const RaceSettings& settings, uint64_t seed, int64_t spare_bytes) {
   if (exam_.start_oracle) {
@@ -53,6 +62,10 @@ void Arena::audit(std::span<Lane> lanes, const Batch& call, Random& random) {
     workspace_.refill(random.next(), call.calls(), &trial);
     for (Lane& lane : lanes) lane.run_audit(call);
   }
+}
+
+std::optional<double> Arena::clock_share() const {
+  return problem_.device == "cpu" ? track_.device.clock_share() : track_.clocks.latest_share();
 }
 
 void Arena::report_files() {

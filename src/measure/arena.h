@@ -23,6 +23,9 @@ class Arena {
   /// After their first call: checks the lanes on other values, the exam's trials among them.
   void audit(std::span<Lane> lanes, const Batch& call, Random& random);
 
+  /// The clock rate of what runs the kernels, over its nominal one, where that is known.
+  std::optional<double> clock_share() const;
+
   /// Tells the exam what the reference has loaded.
   void report_files();
 

@@ -76,6 +76,9 @@ void Checker::check(Depth depth, uint64_t glance, Record& record) {
   }
   if (seen_before) {
     message += "\nThe output is that of an earlier call: a remembered result.";
+  } else if (found->kind == Discrepancy::Kind::kAverage &&
+             found->relative_error < 2 * found->allowed_error) {
+    message += "\nThat is just over the limit, as when a small term such as an epsilon is missing.";
   } else if (!is_first && trial == nullptr) {
     message += "\nA remembered result looks like this, and so does work skipped once it is timed.";
   }

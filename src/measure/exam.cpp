@@ -32,7 +32,7 @@ void Exam::declare_in_place(const std::vector<int64_t>& positions) {
                                    signature.op, inputs.size() - 1));
     }
     inputs[position].writable = true;
-    if (output >= replaces.size() || replaces[output] ||
+    if (pass != Pass::kForward || output >= replaces.size() || replaces[output] ||
         std::ranges::count(replaces, position) > 0) {
       continue;
     }

@@ -42,6 +42,8 @@ struct Exam {
   std::string definition;         ///< For Python's workers.
   bool values_are_given = false;  ///< By the oracle, from files or a problem's own generator.
   bool outputs_may_be_views = false;
+  Pass pass = Pass::kForward;
+  int64_t keepable_bytes = 0;  ///< Of right outputs, if the oracle will meet the same values again.
 
   /// Random values, judged by the problem's own reference.
   static Exam of(std::shared_ptr<const Problem> problem);

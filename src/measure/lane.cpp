@@ -37,6 +37,20 @@ double per_call(Seconds elapsed, const Batch& batch) {
   return elapsed.count() / static_cast<double>(batch.timed_calls);
 }
 
+constexpr std::string_view kBesideItsStream =
+    "wrong when its inputs exist only while its stream is timed, and right otherwise: work is left "
+    "to another stream, which must wait for the call's stream and be waited for by it\n";
+
+template <typename Step>
+bool succeeds(const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const Fault&) {
+    return false;
+  }
+}
+
 bool goes_on_writing(Worker& worker) {
   try {
     return worker.ask(Linger{}, setup_limit(Seconds(0))).outcome == Reply::Outcome::kWrong;
@@ -73,16 +87,18 @@ Prepare Lane::preparation() const {
   Prepare order = track_.problem;
   order.parameters = contender_.parameters;
   order.memo = memo_;
+  order.meters_memory = is_metered_;
   return order;
 }
 
 void Lane::start_worker() {
   attempt([&] {
-    worker_ = contender_.start_worker(track_.workspace.memory());
+    if (!can_restart_) worker_ = contender_.start_worker(track_.workspace.memory());
     const Seconds limit = setup_limit(track_.options.timeout * contender_.calls_in_prepare);
     const Reply reply = require_ok(worker_->ask(preparation(), limit));
     if (times_.empty()) note_ = reply.message;
     memo_ = reply.memo;
+    can_restart_ = reply.can_restart;
     track_.checker.check_stray_writes();
     born_ = track_.device.now();
     warmup_times_.clear();
@@ -102,6 +118,7 @@ void Lane::take_inventory() {
 
 void Lane::dismiss_worker() {
   take_inventory();
+  if (can_restart_) return;
   attempt([&] {
     worker_->dismiss(setup_limit(track_.options.timeout));
     worker_.reset();
@@ -150,6 +167,7 @@ void Lane::run_timed(const Batch& batch) {
   attempt([&] {
     const Outcome outcome = execute_and_check(batch);
     times_.back().push_back(per_call(outcome.calls, batch));
+    track_.clocks.count_latest();
     timed_calls_ += batch.timed_calls;
     time_in_calls_ += outcome.calls;
     time_in_checks_ += outcome.checks;
@@ -158,23 +176,38 @@ void Lane::run_timed(const Batch& batch) {
 
 void Lane::run_audit(const Batch& batch) {
   attempt([&] {
-    check(track_.judges_whole_outputs ? Checker::Depth::kWhole : Checker::Depth::kSample,
-          execute(batch));
+    Batch withholding = batch;
+    withholding.withholds = track_.problem.timer == Timer::kEvents;
+    try {
+      audit(withholding);
+    } catch (const WrongValues& wrong) {
+      if (!withholding.withholds || !succeeds([&] { audit(batch); })) throw;
+      throw Fault(Status::kWrong, std::string(kBesideItsStream) + wrong.what());
+    }
   });
+}
+
+void Lane::audit(const Batch& batch) {
+  check(track_.judges_whole_outputs ? Checker::Depth::kWhole : Checker::Depth::kSample,
+        execute(batch));
 }
 
 std::optional<Usage> Lane::run_sustained(Seconds duration, const std::function<void()>& on_start) {
   constexpr double kBatchTime = 0.1;
   const double calls = std::min(kBatchTime, duration.count()) / std::max(cost(), 1e-12);
-  const Batch batch{.timed_calls = static_cast<int64_t>(
-                        std::clamp<double>(calls, 1, Workspace::kMostCallsPerBatch))};
+  Batch batch{.timed_calls = static_cast<int64_t>(
+                  std::clamp<double>(calls, 1, Workspace::kMostCallsPerBatch))};
   retired_ = false;
+  is_metered_ = true;
+  can_restart_ = false;  // What it has kept from earlier generations would not be counted.
+  worker_.reset();
   track_.workspace.refill(0, batch.calls());
   start_worker();
   std::optional<Usage> usage;
   attempt([&] {
     execute(batch);
     const Reply before = inspect();
+    batch.sustained = true;
     on_start();
     Seconds busy{0};
     for (const Seconds end = track_.device.now() + duration;
@@ -184,6 +217,7 @@ std::optional<Usage> Lane::run_sustained(Seconds duration, const std::function<v
     const Reply after = inspect();
     usage = {after.memory_bytes, (after.cpu_time - before.cpu_time) / busy};
   });
+  can_restart_ = false;
   dismiss_worker();
   return usage;
 }
@@ -258,6 +292,7 @@ void Lane::check(Checker::Depth depth, const Reply& reply) {
 Lane::Outcome Lane::execute_and_check(const Batch& batch) {
   constexpr int64_t kFewFaults = 32;
   const Reply reply = execute(batch);
+  track_.clocks.look();
   const bool whole = is_due_for_whole_check(reply.wall);
   const Seconds start = track_.device.now();
   check(whole ? Checker::Depth::kWhole : Checker::Depth::kSample, reply);

@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "measure/checker.h"
+#include "measure/clock_watch.h"
 #include "measure/statistics.h"
 #include "measure/worker.h"
 #include "model/compare_request.h"
@@ -20,6 +21,7 @@ struct Track {
   TimingOptions options;
   bool judges_whole_outputs = false;  ///< Its judge cannot tell single elements.
   Random random{0};
+  ClockWatch clocks;
 };
 
 struct Usage {
@@ -41,6 +43,7 @@ class Lane {
   /// For what only its times show.
   void disqualify(const std::string& reason) { fault_ = Fault(Status::kWrong, reason); }
 
+  /// A worker that can restart is kept from one of these pairs to the next.
   void start_worker();
   void dismiss_worker();
 
@@ -101,6 +104,7 @@ class Lane {
   void attempt(const Step& step);
   Reply execute(const Batch& batch);
   Prepare preparation() const;
+  void audit(const Batch& batch);
   Reply inspect();
   void check(Checker::Depth depth, const Reply& reply);
   Outcome execute_and_check(const Batch& batch);
@@ -112,6 +116,8 @@ class Lane {
   std::optional<Fault> fault_;
   bool retired_ = false;
   bool has_inventory_ = false;
+  bool can_restart_ = false;
+  bool is_metered_ = false;
   std::string note_;
   std::string memo_;
 

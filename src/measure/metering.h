@@ -10,6 +10,7 @@ namespace opgauge {
 struct Metering {
   std::vector<Gauge> gauges;
   Meter meter = [] { return MeterSample::absent("this device has no meter"); };
+  ClockMeter clocks;  ///< Of an accelerator, where it has one.
 
   /// Vendors' counters are averages over as much as a second.
   Seconds duration{1};

@@ -24,7 +24,10 @@ std::optional<Discrepancy> Oracle::examine(const Evidence& evidence) {
   for (const void* input : evidence.inputs) {
     offsets.push_back(static_cast<const std::byte*>(input) - workspace_.memory().bytes().data());
   }
-  Json question{{"offsets", offsets}, {"stamp", evidence.stamp}, {"is_trial", evidence.is_trial}};
+  Json question{{"offsets", offsets},
+                {"stamp", evidence.stamp},
+                {"is_trial", evidence.is_trial},
+                {"keepable_bytes", exam_.keepable_bytes}};
   if (exam_.tolerance.relative) question["rtol"] = *exam_.tolerance.relative;
   if (exam_.tolerance.absolute) question["atol"] = *exam_.tolerance.absolute;
   const Json found = Json::parse(ask(Query{as_line({{"examine", question}})}).data);

@@ -8,6 +8,7 @@
 #include "base/affinity.h"
 #include "measure/arena.h"
 #include "measure/ceiling.h"
+#include "measure/gate.h"
 #include "measure/standings.h"
 
 namespace opgauge {
@@ -15,6 +16,7 @@ namespace {
 
 constexpr Seconds kShortestWarmup{0.2};
 constexpr Seconds kLongestWarmup{1.5};
+constexpr Seconds kLongestLoneOverrun{30};
 
 class Race {
  public:
@@ -35,21 +37,28 @@ class Race {
     const Seconds begun = device_.now();
     const int generations = check_and_time();
     CaseResult result = final_standings();
+    result.pass = exam_.pass;
     result.effort.generations = generations;
     result.effort.total = device_.now() - begun;
     result.warnings = warnings_;
+    if (auto warning = arena_.track().clocks.warning()) result.warnings.push_back(*warning);
     if (settings_.profile) add_profiles(result);
     arena_.report_files();
     return result;
   }
 
  private:
-  bool anyone_racing() const { return std::ranges::any_of(lanes_, &Lane::is_racing); }
+  int64_t racing_count() const { return std::ranges::count_if(lanes_, &Lane::is_racing); }
+  bool anyone_racing() const { return racing_count() > 0; }
 
   /// Returns the number of generations.
   int check_and_time() {
     const ScopedAffinity pinned(coordinator_cpus(settings_));
     check_first_calls();
+    if (settings_.timing.check_only) {
+      dismiss_workers();
+      return 0;
+    }
     const Seconds deadline = device_.now() + settings_.timing.max_time;
     warm_up();
     wait_out_throttling();
@@ -83,7 +92,7 @@ class Race {
     constexpr double kThrottled = 0.75;
     constexpr int kMostPauses = 3;
     for (int pauses = 0; anyone_racing(); ++pauses) {
-      const double share = device_.clock_share().value_or(1);
+      const double share = arena_.clock_share().value_or(1);
       if (share >= kThrottled) return;
       if (pauses == kMostPauses) {
         warnings_.push_back(fmt::format(
@@ -105,18 +114,34 @@ class Race {
       const Seconds startup = generations == 0 ? Seconds(0) : start_settled_workers();
       run_generation(std::max(rounds_for(startup), rounds_owed(kFirstLook - generations)));
       ++generations;
+      if (is_overdue_alone(deadline) && rounds_owed(1) == 0) break;
       if (generations < kFirstLook || rounds_owed(1) > 0) continue;
-      if (device_.now() >= deadline) break;
+      if (device_.now() >= deadline && !lacks_gate_evidence()) break;
       if (generations < look) continue;
       CaseResult so_far = standings(exam_.signature, lanes_);
       if (is_settled(so_far)) break;
-      if (!settings_.timing.precision) retire_stragglers(so_far);
+      if (!settings_.timing.precision && !settings_.gate) retire_stragglers(so_far);
+      ++looks_;
       look = next_look(generations);
     }
     return generations;
   }
 
+  /// Only a verdict needs ten generations, and one implementation alone gets none.
+  bool is_overdue_alone(Seconds deadline) const {
+    return racing_count() == 1 && device_.now() >= deadline + kLongestLoneOverrun;
+  }
+
+  /// However slow the calls are, a confirmation goes on until it could confirm.
+  bool lacks_gate_evidence() const {
+    return settings_.gate && !has_enough_generations(lanes_, *settings_.gate, looks_);
+  }
+
   bool is_settled(CaseResult& so_far) const {
+    if (settings_.gate) {
+      if (!add_gate_findings(lanes_, *settings_.gate, looks_, so_far)) return false;
+      if (!settings_.timing.precision) return true;
+    }
     if (const auto width = settings_.timing.precision) return is_precise(lanes_, so_far, *width);
     return is_decided(so_far) && (!settings_.ranks || add_ranks(lanes_, so_far));
   }
@@ -136,7 +161,7 @@ class Race {
   CaseResult final_standings() {
     CaseResult result = standings(exam_.signature, lanes_);
     std::optional<Roofline> roofline;
-    if (result.baseline && settings_.measure_roofline)
+    if (result.baseline && settings_.measure_roofline && !settings_.timing.check_only)
       roofline = settings_.measure_roofline(result);
     std::vector<std::vector<Reading>> readings(lanes_.size());
     for (size_t i = 0; i < lanes_.size(); ++i) {
@@ -156,6 +181,7 @@ class Race {
     for (size_t i = 0; i < lanes_.size(); ++i) result.results[i].readings = readings[i];
     if (roofline) apply_roofline(*roofline, result);
     if (settings_.ranks) add_ranks(lanes_, result);
+    if (settings_.gate) add_gate_findings(lanes_, *settings_.gate, looks_, result);
     return result;
   }
 
@@ -209,7 +235,7 @@ class Race {
     const double wanted = std::clamp(startup.count() / round, kFewest, kMost);
     const double affordable = settings_.timing.max_time.count() / kGenerationsInTime / round;
     const auto rounds = static_cast<int64_t>(std::min(wanted, affordable));
-    const int64_t lanes = std::max<int64_t>(1, std::ranges::count_if(lanes_, &Lane::is_racing));
+    const int64_t lanes = std::max<int64_t>(1, racing_count());
     return std::max<int64_t>(1, rounds >= lanes ? rounds - rounds % lanes : rounds);
   }
 
@@ -286,6 +312,7 @@ class Race {
   Workspace& workspace_;
   std::vector<Lane> lanes_;
   std::vector<std::string> warnings_;
+  int looks_ = 0;  ///< That have left the race unsettled.
 };
 
 }  // namespace

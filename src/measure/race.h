@@ -16,13 +16,23 @@ namespace opgauge {
 /// Has a worker call its implementation by a deadline, and says how often it did.
 using Rehearsal = std::function<int64_t(Worker&, Seconds)>;
 
+/// What a gate asks of one race.
+struct GateRule {
+  double slowdown = 0;
+
+  /// The chance, over all looks, of a false "slower" in a race that confirms one. Absent in a first
+  /// race, which only picks the suspects.
+  std::optional<double> error;
+};
+
 struct RaceSettings {
   TimingOptions timing;
   int threads = 1;
   std::vector<int> cpus;  ///< The workers'. Empty: the coordinator is not pinned.
   bool ranks = false;
-  bool sync_each_call = false;
+  DeviceOptions device;
   Metering metering;
+  std::optional<GateRule> gate;  ///< The race then ends when that is answered.
 
   /// Measures the ceilings for a case in which something was timed, if the device has a probe.
   std::function<Roofline(const CaseResult&)> measure_roofline;

@@ -36,15 +36,20 @@ Screening::Screening(Device& device, const Exam& exam, const RaceSettings& setti
              device.available_memory() / 4 / static_cast<int64_t>(siblings)) {}
 
 std::unique_ptr<Screening::Runner> Screening::start(const Contender& contender) {
+  return start_with(contender, random_);
+}
+
+std::unique_ptr<Screening::Runner> Screening::start_with(const Contender& contender,
+                                                         Random& random) {
   auto runner = std::make_unique<Runner>(contender, arena_.track());
   if (!runner->lane.is_racing()) return runner;
   // All first calls see the same values where they can, so that the reference is worked out once.
-  const uint64_t seed = exam_.values_are_given ? random_.next() : settings_.timing.seed;
+  const uint64_t seed = exam_.values_are_given ? random.next() : settings_.timing.seed;
   const Batch call{.slide_seed = seed, .for_checking = true};
   arena_.workspace().refill(seed, call.calls());
   runner->lane.start_worker();
   runner->lane.run_first_call(call);
-  arena_.audit({&runner->lane, 1}, call, random_);
+  arena_.audit({&runner->lane, 1}, call, random);
   if (!pacer_) arena_.report_files();
   return runner;
 }
@@ -73,6 +78,34 @@ Screening::Outcome Screening::screen(const Contender& contender, bool is_impatie
   best_ = std::min(best_, runner->seconds);
   if (may_pace) consider_as_pacer(std::move(runner));
   return outcome;
+}
+
+std::unique_ptr<Screening::Runner> Screening::examine(const Contender& contender) {
+  Random same_for_all(settings_.timing.seed);
+  arena_.workspace().rewind();
+  std::unique_ptr<Runner> runner = start_with(contender, same_for_all);
+  if (!settings_.timing.check_only) {
+    warm_up(runner->lane, pacer_ ? Seconds(0) : kFirstWarmup);
+    time(*runner, kPacerRounds);
+  }
+  runner->lane.take_inventory();
+  return runner;
+}
+
+Screening::Outcome Screening::set_pacer(const Contender& contender) {
+  const ScopedAffinity pinned(coordinator_cpus(settings_));
+  pacer_.reset();
+  std::unique_ptr<Runner> runner = examine(contender);
+  Outcome outcome{runner->lane.fault(), Seconds(runner->seconds)};
+  if (!outcome.fault) pacer_ = std::move(runner);
+  return outcome;
+}
+
+Screening::Outcome Screening::try_out(const Contender& contender) {
+  const ScopedAffinity pinned(coordinator_cpus(settings_));
+  const std::unique_ptr<Runner> runner = examine(contender);
+  runner->lane.dismiss_worker();
+  return {runner->lane.fault(), Seconds(runner->seconds), false, runner->lane.note()};
 }
 
 void Screening::resume(const Contender& first, Seconds first_time, const Contender& best,

@@ -15,6 +15,7 @@ class Screening {
     std::optional<Fault> fault;
     Seconds time{0};
     bool dropped = false;  ///< It lost clearly, and its time is rough.
+    std::string note;
   };
 
   /// All must outlast it. `siblings` screenings share the device's memory.
@@ -29,6 +30,13 @@ class Screening {
   /// Goes on from an earlier run, with its first pacer and its best contender.
   void resume(const Contender& first, Seconds first_time, const Contender& best, Seconds best_time);
 
+  /// In place of `screen`, to judge contenders rather than to search among them: the pacer never
+  /// changes, all are checked on the same values, and none is dropped.
+  Outcome set_pacer(const Contender& contender);
+  Outcome try_out(const Contender& contender);
+  bool has_pacer() const { return pacer_ != nullptr; }
+  Seconds pacer_time() const { return Seconds(pacer_ ? pacer_->seconds : 0); }
+
  private:
   struct Runner {
     Runner(Contender given, Track& track) : contender(std::move(given)), lane(contender, track) {}
@@ -39,6 +47,8 @@ class Screening {
   };
 
   std::unique_ptr<Runner> start(const Contender& contender);
+  std::unique_ptr<Runner> start_with(const Contender& contender, Random& random);
+  std::unique_ptr<Runner> examine(const Contender& contender);
   void warm_up(Lane& lane, Seconds least);
   bool time(Runner& runner, size_t least_rounds);
   double run_round(Lane& lane, bool pacer_first);

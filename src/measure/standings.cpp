@@ -11,6 +11,9 @@ Timing timing_of(const Lane& lane) {
     samples.insert(samples.end(), generation.begin(), generation.end());
   }
   const auto at = [&](double fraction) { return Seconds(quantile(samples, fraction)); };
+  constexpr int kQuantiles = 20;
+  std::vector<Seconds> quantiles(kQuantiles);
+  for (int i = 0; i < kQuantiles; ++i) quantiles[i] = at((i + 0.5) / kQuantiles);
   return {
       .median = at(0.5),
       .minimum = at(0),
@@ -22,6 +25,7 @@ Timing timing_of(const Lane& lane) {
       .samples = std::ssize(samples),
       .calls = lane.timed_calls(),
       .outliers = count_outliers(samples),
+      .quantiles = std::move(quantiles),
   };
 }
 
@@ -37,6 +41,7 @@ ImplementationResult result_of(const Signature& signature, const Lane& lane) {
     result.was_busy = fault->is_busy();
     return result;
   }
+  if (lane.times().empty()) return result;  // It was only checked.
   result.timing = timing_of(lane);
   const double seconds = result.timing->median.count();
   if (seconds > 0) {
@@ -99,7 +104,7 @@ CaseResult standings(const Signature& signature, std::span<const Lane> lanes) {
     if (baseline == nullptr) {
       baseline = &lane;
       result.baseline = entry.impl;
-      entry.speedup = Speedup{};
+      if (entry.timing) entry.speedup = Speedup{};
     } else if (entry.throughput && !measured.empty() && measured.front() == baseline) {
       entry.speedup = paired_speedup(lane.times(), baseline->times());
     }

@@ -38,7 +38,7 @@ Verdict verdict_for(double low, double high) {
   return Verdict::kUnclear;
 }
 
-std::optional<Speedup> paired_speedup(const Times& candidate, const Times& baseline) {
+std::optional<Speedup> paired_speedup(const Times& candidate, const Times& baseline, double error) {
   // One value per generation, since the rounds of one process share that process's bias.
   std::vector<double> log_ratios;
   for (size_t generation = 0; generation < std::min(candidate.size(), baseline.size());
@@ -53,7 +53,7 @@ std::optional<Speedup> paired_speedup(const Times& candidate, const Times& basel
     }
     if (!rounds.empty()) log_ratios.push_back(pseudo_median(rounds));
   }
-  const auto interval = signed_rank_interval(log_ratios, kErrorPerLook);
+  const auto interval = signed_rank_interval(log_ratios, error);
   if (!interval) return std::nullopt;
   const double low = std::exp(interval->low);
   const double high = std::exp(interval->high);

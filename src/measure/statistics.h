@@ -30,8 +30,10 @@ int64_t count_outliers(const std::vector<double>& values);
 
 Verdict verdict_for(double low, double high);
 
-/// From the rounds that both took part in. Nothing if they are too few, or too fast to measure.
-std::optional<Speedup> paired_speedup(const Times& candidate, const Times& baseline);
+/// From the rounds that both took part in. Nothing if they are too few for an interval that misses
+/// with no more than that chance, or too fast to measure.
+std::optional<Speedup> paired_speedup(const Times& candidate, const Times& baseline,
+                                      double error = kErrorPerLook);
 
 /// Whether a series of warm-up times has stopped falling.
 bool is_steady(const std::vector<double>& times);

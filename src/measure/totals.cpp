@@ -56,10 +56,55 @@ std::optional<Seconds> add_case(const CaseResult& one, std::vector<SuiteTotal::E
   return least;
 }
 
+void find_excesses(std::span<const CaseResult> cases, Gate& gate) {
+  gate.over.clear();
+  for (size_t i = 0; gate.limit && i < cases.size(); ++i) {
+    for (const ImplementationResult& entry : cases[i].results) {
+      if (entry.timing && entry.timing->median > *gate.limit)
+        gate.over.push_back({i, entry.impl, entry.timing->median});
+    }
+  }
+}
+
 }  // namespace
 
+void sum_up(CompareResult& result, std::span<const int64_t> in_total) {
+  const std::span<const CaseResult> cases = result.cases;
+  if (result.gate) find_excesses(cases, *result.gate);
+  result.totals.clear();
+  if (result.timing.check_only || result.projection) return;
+  for (size_t first = 0, end = 0; first < cases.size() && cases[first].part; first = end) {
+    while (end < cases.size() && in_total[end] == in_total[first]) ++end;
+    result.totals.push_back(total_of(cases.subspan(first, end - first)));
+  }
+}
+
+std::optional<Projection::Winner> winner_of(const CaseResult& result) {
+  const ImplementationResult* incumbent = find(result, "torch");
+  if (incumbent == nullptr || !incumbent->timing)
+    incumbent = find(result, result.baseline.value_or(""));
+  if (incumbent == nullptr || !incumbent->timing) return std::nullopt;
+  Projection::Winner winner{.impl = incumbent->impl,
+                            .parameters = incumbent->parameters,
+                            .baseline = incumbent->impl,
+                            .baseline_time = incumbent->timing->median};
+  for (const ImplementationResult& one : result.results) {
+    if (!one.speedup || !incumbent->speedup) continue;
+    const double speedup = one.speedup->estimate / incumbent->speedup->estimate;
+    const double low = one.speedup->low / incumbent->speedup->high;
+    const double high = one.speedup->high / incumbent->speedup->low;
+    if (verdict_for(low, high) != Verdict::kFaster || speedup <= winner.speedup) continue;
+    winner = {one.impl, "",  one.parameters, winner.baseline,
+              speedup,  low, high,           winner.baseline_time};
+  }
+  return winner;
+}
+
 SuiteTotal total_of(std::span<const CaseResult> cases) {
-  SuiteTotal total{.dtype = cases.front().dtype, .cases = cases.size(), .best_time = Seconds(0)};
+  SuiteTotal total{.dtype = cases.front().dtype,
+                   .cases = cases.size(),
+                   .best_time = Seconds(0),
+                   .pass = cases.front().pass};
   for (const CaseResult& one : cases) {
     total.calls += count_of(one);
     if (one.dtype != total.dtype) total.dtype.reset();

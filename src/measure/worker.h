@@ -22,6 +22,9 @@ class Worker {
 
   /// Lets it release its plugin and end. Throws a Fault like `ask`.
   virtual void dismiss(Seconds limit) = 0;
+
+  /// From now on it can allocate only that much more, if it is a process of its own.
+  virtual void limit_memory(int64_t /*bytes*/) {}
 };
 
 using WorkerStarter = std::function<std::unique_ptr<Worker>(const SharedMemory&)>;
@@ -47,6 +50,8 @@ struct Contender {
   std::function<Command()> lone_worker;
   bool uses_torch = false;
   bool is_tuned = false;
+  std::string what;     ///< As --impl would name it.
+  std::string library;  ///< The plugin's file, unless it is Python.
 };
 
 /// Loading a library from a cold disk must not trip a timeout that was meant for a quick call.

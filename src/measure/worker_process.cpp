@@ -118,6 +118,7 @@ void WorkerProcess::fail(Status status, std::string message) {
 Command plugin_worker_command(const std::filesystem::path& program,
                               const std::filesystem::path& plugin, const Placement& placement) {
   Command command{{program, plugin}, placement.environment()};
+  command.environment.insert(placement.variables.begin(), placement.variables.end());
   for (const int cpu : placement.cpus) command.arguments.push_back(std::to_string(cpu));
   return command;
 }

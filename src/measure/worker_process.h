@@ -13,6 +13,7 @@ namespace opgauge {
 struct Placement {
   int threads = 1;
   std::vector<int> cpus;
+  Settings variables;  ///< For a plugin's worker, besides the environment below.
 
   /// Settings under which threading libraries and allocators run at their best, whatever the user's
   /// shell holds. The worker pins threads itself.
@@ -37,6 +38,7 @@ class WorkerProcess : public Worker {
 
   Reply ask(const Order& order, Seconds limit) override;
   void dismiss(Seconds limit) override;
+  void limit_memory(int64_t bytes) override { process_->limit_growth(bytes); }
 
   /// It is not stopped between orders: a profiler around it would not bear that.
   void keep_running() { pauses_ = false; }

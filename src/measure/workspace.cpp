@@ -15,8 +15,7 @@ namespace opgauge {
 namespace {
 
 constexpr int64_t kPage = 4096;
-constexpr int64_t kGuardBytes = kPage;
-constexpr int64_t kMostRoom = room_to_slide(Workspace::kMostCallsPerBatch);
+constexpr int64_t kUsualRoom = room_to_slide(Workspace::kMostCallsPerBatch, 64);
 
 /// Near 1 in every floating-point type, so that adding a term to it shows. A NaN would hide that.
 constexpr std::byte kGuard{0x3e};
@@ -26,15 +25,15 @@ constexpr std::byte kGuard{0x3e};
 double Workspace::bytes_needed(const Exam& exam) {
   const Signature& signature = exam.signature;
   const auto tensors = static_cast<double>(signature.inputs.size() + signature.outputs.size());
-  double bytes = signature.bytes() + tensors * (kMostRoom + 3 * kPage);
+  double bytes = signature.bytes() + tensors * (kUsualRoom + 3 * kPage);
   for (size_t i = 0; exam.rewrites() && i < exam.inputs.size(); ++i) {
     bytes += static_cast<double>(signature.inputs[i].bytes()) * (exam.inputs[i].writable ? 2 : 1);
   }
   return bytes;
 }
 
-Workspace::Workspace(Device& device, const Exam& exam)
-    : exam_(exam), room_(exam.rewrites() ? 0 : kMostRoom) {
+Workspace::Workspace(Device& device, const Exam& exam, int64_t alignment)
+    : exam_(exam), room_(exam.rewrites() ? 0 : room_to_slide(kMostCallsPerBatch, alignment)) {
   int64_t size = 0;
   const auto reserve = [&](int64_t bytes) {
     return std::exchange(size, size + round_up(bytes, kPage) + 2 * kGuardBytes) + kGuardBytes;
@@ -42,7 +41,7 @@ Workspace::Workspace(Device& device, const Exam& exam)
   for (const TensorSpec& spec : exam.signature.inputs) {
     const InputRule& rule = exam.inputs[inputs_.size()];
     inputs_.push_back({spec, reserve(spec.bytes() + room_), TensorSlot::kSlides, rule.rolls,
-                       rule.scales, rule.writable});
+                       rule.scales, rule.writable, alignment});
   }
   for (const TensorSpec& spec : exam.signature.outputs) {
     const std::optional<size_t> replaced = exam.replaces[outputs_.size()];
@@ -123,7 +122,8 @@ std::optional<std::string> Workspace::find_stray_write() {
 }
 
 int64_t Workspace::filled_elements(const TensorSlot& input) const {
-  return input.spec.elements() + std::min(room_, room_to_slide(calls_)) / size_of(input.spec.dtype);
+  return input.spec.elements() +
+         std::min(room_, room_to_slide(calls_, input.alignment)) / size_of(input.spec.dtype);
 }
 
 void Workspace::make_random(size_t input, Range range, void* destination) const {

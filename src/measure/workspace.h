@@ -23,7 +23,8 @@ class Workspace {
 
   static double bytes_needed(const Exam& exam);
 
-  Workspace(Device& device, const Exam& exam);
+  /// Every tensor lies at a multiple of `alignment` in every call.
+  Workspace(Device& device, const Exam& exam, int64_t alignment = 64);
 
   /// For given values: writes the inputs' sources. A generator gives other values for each number.
   std::function<void(int64_t number)> draw;
@@ -35,6 +36,9 @@ class Workspace {
   /// New input values, enough for batches of up to `calls` calls.
   void refill(uint64_t seed, int64_t calls, const Trial* trial = nullptr);
   const Trial* trial() const { return trial_; }
+
+  /// From here on, the same refills give the same values as they did from the start.
+  void rewind() { draws_ = 0; }
 
   /// Poisons the outputs for a batch that is about to run.
   void expect(const Batch& batch);

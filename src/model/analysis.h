@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/caveat.h"
+#include "model/tracks.h"
 
 // What `opgauge analyze` found. Times are integer nanoseconds.
 
@@ -16,6 +17,7 @@ struct AnalyzeRequest {
   std::string path;
   std::vector<std::string> rule_files;
   std::string chip;  ///< In place of the name in the profile.
+  bool with_tracks = false;
 };
 
 struct ProfileSource {
@@ -132,11 +134,14 @@ struct Finding {
   int64_t operator_count = 0;
   std::vector<std::string> devices;
   std::vector<std::string> qualifications;
+  std::string command;  ///< One that acts on it, for a shell; if there is any.
 };
 
 /// What a rule that made no finding came to.
 struct RuleOutcome {
   enum class Kind : uint8_t { kNoMatch, kMinor, kCannotTell, kWithheld };
+  static constexpr std::array kKindKeys{"rules_unmatched", "rules_minor", "rules_not_evaluated",
+                                        "rules_withheld"};
 
   std::string rule;
   Kind kind;
@@ -158,7 +163,8 @@ struct Analysis {
   std::vector<ConditionTotal> conditions;
   std::vector<Finding> findings;
   std::vector<RuleOutcome> other_rules;
-  bool in_full = false;  ///< Whether the text may exceed a screen.
+  std::optional<Tracks> tracks;  ///< Only if they were asked for.
+  bool in_full = false;          ///< Whether the text may exceed a screen.
 };
 
 /// A field, a condition or a rule, for `opgauge rules`.

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/json.h"
+#include "model/json_parts.h"
 
 namespace opgauge {
 namespace {
@@ -24,10 +25,6 @@ Json list_of(const std::vector<Item>& items, const Convert& convert) {
   Json list = Json::array();
   for (const Item& item : items) list.push_back(convert(item));
   return list;
-}
-
-std::string document(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 Json source_json(const ProfileSource& source) {
@@ -119,6 +116,7 @@ Json finding_json(const Finding& finding) {
   return {{"rule", finding.rule},
           {"title", finding.title},
           {"advice", finding.advice},
+          {"command", finding.command.empty() ? Json() : Json(finding.command)},
           {"recoverable_us", micros(finding.recoverable)},
           {"estimate", finding.estimate},
           {"evidence", first.of.label + " " + first.evidence},
@@ -139,15 +137,28 @@ Json finding_json(const Finding& finding) {
 }
 
 void add_rule_outcomes(const Analysis& analysis, Json& json) {
-  constexpr std::array kKeys{"rules_unmatched", "rules_minor", "rules_not_evaluated",
-                             "rules_withheld"};
-  for (const char* key : kKeys) json[key] = Json::array();
+  for (const char* key : RuleOutcome::kKindKeys) json[key] = Json::array();
   for (const RuleOutcome& outcome : analysis.other_rules) {
     Json entry{{"rule", outcome.rule}};
     if (!outcome.reason.empty())
       entry[outcome.kind == RuleOutcome::Kind::kCannotTell ? "collect" : "reason"] = outcome.reason;
-    json[kKeys[static_cast<size_t>(outcome.kind)]].push_back(entry);
+    json[RuleOutcome::kKindKeys[static_cast<size_t>(outcome.kind)]].push_back(entry);
   }
+}
+
+Json tracks_json(const Tracks& tracks) {
+  const auto label_json = [](const Tracks::Label& label) {
+    return Json{{"name", label.name},
+                {"work", Tracks::kWorkNames[static_cast<size_t>(label.work)]}};
+  };
+  const auto slice_json = [](const Tracks::Slice& slice) {
+    return Json{slice.start, slice.duration, slice.label, slice.count};
+  };
+  return {{"labels", list_of(tracks.labels, label_json)},
+          {"tracks_left_out", tracks.tracks_left_out},
+          {"tracks", list_of(tracks.tracks, [&](const Tracks::Track& track) {
+             return Json{{"name", track.name}, {"slices_ns", list_of(track.slices, slice_json)}};
+           })}};
 }
 
 Json change_json(const Change& change) {
@@ -160,6 +171,7 @@ Json change_json(const Change& change) {
       {"ratio", change.before.time > 0 ? Json(change.after.time / change.before.time) : Json()},
       {"before_count", change.before.count},
       {"after_count", change.after.count}};
+  if (change.label != change.name) json["label"] = change.label;
   if (!change.shapes.empty()) json["shapes"] = change.shapes;
   return json;
 }
@@ -196,8 +208,11 @@ std::string to_json(const Analysis& analysis) {
           condition.evaluable > 0 ? Json(condition.matches > 0) : Json();
     }
   }
-  return document(json);
+  if (analysis.tracks) json["timeline"] = tracks_json(*analysis.tracks);
+  return as_document(json);
 }
+
+std::string to_json(const Tracks& tracks) { return as_json_line(tracks_json(tracks)); }
 
 std::string to_json(const Diff& diff) {
   Json json{{"schema", "opgauge.diff/1"},
@@ -215,7 +230,7 @@ std::string to_json(const Diff& diff) {
   json["breakdown"] = list_of(diff.parts, change_json);
   json["operators"] = list_of(diff.operators, change_json);
   json["shapes"] = list_of(diff.shapes, change_json);
-  return document(json);
+  return as_document(json);
 }
 
 std::string to_json(const RuleList& list) {
@@ -226,7 +241,7 @@ std::string to_json(const RuleList& list) {
     for (const auto& [key, value] : entry.details) item[key] = value;
     json[entry.kind + "s"].push_back(item);
   }
-  return document(json);
+  return as_document(json);
 }
 
 std::string to_json(const ExportPlan& plan) {
@@ -245,15 +260,15 @@ std::string to_json(const ExportPlan& plan) {
                 {"chip", part.chip},
                 {"calculators", list_of(part.steps, step_json)}};
   };
-  return document({{"schema", "opgauge.plan/1"},
-                   {"folders", list_of(plan.parts, part_json)},
-                   {"trust", list_of(plan.caveats, caveat_json)}});
+  return as_document({{"schema", "opgauge.plan/1"},
+                      {"folders", list_of(plan.parts, part_json)},
+                      {"trust", list_of(plan.caveats, caveat_json)}});
 }
 
 std::string to_json(const Created& created) {
   Json json{{"schema", created.schema}, {"files", created.files}};
   if (!created.caveats.empty()) json["trust"] = list_of(created.caveats, caveat_json);
-  return document(json);
+  return as_document(json);
 }
 
 }  // namespace opgauge

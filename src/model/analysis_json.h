@@ -10,6 +10,7 @@ namespace opgauge {
 
 /// The documents of docs/analyze.md.
 std::string to_json(const Analysis& analysis);
+std::string to_json(const Tracks& tracks);
 std::string to_json(const Diff& diff);
 std::string to_json(const RuleList& list);
 std::string to_json(const ExportPlan& plan);

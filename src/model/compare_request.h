@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,14 +13,29 @@
 #include "base/timer.h"
 #include "model/gauge.h"
 #include "model/profiler_options.h"
+#include "model/spread.h"
+#include "model/top.h"
 
 namespace opgauge {
+
+/// A whole tree of a repository, as it was at a commit.
+struct Checkout {
+  std::string commit;
+  std::string folder;
+  std::string work_tree;
+};
 
 struct ImplementationRequest {
   std::string label;
   std::string what;  ///< A back end's name, a file, or a Python function.
   Settings parameters;
+  std::optional<Checkout> checkout;  ///< That `what` lies in, once "git:REF:PATH" is resolved.
 };
+
+/// With both, the two passes are timed together, as one training step.
+enum class Pass : uint8_t { kForward, kBackward, kBoth };
+
+inline constexpr std::array<std::string_view, 3> kPassNames{"forward", "backward", "both"};
 
 /// What a ranking is stated in. For one problem, all give the same order.
 enum class Metric : uint8_t { kLatency, kTflops, kBandwidth };
@@ -36,6 +52,8 @@ struct TimingOptions {
 
   /// A case is settled when every interval is this narrow; without it, when every verdict is clear.
   std::optional<double> precision;
+
+  bool check_only = false;
 };
 
 /// In place of the relative and the absolute part of the tolerance that opgauge would work out.
@@ -53,6 +71,8 @@ struct Definition {
   Settings arguments;               ///< Keywords for the reference and all that take them.
   std::vector<int64_t> in_place;    ///< Inputs that the results replace.
   bool needs_files = false;
+  std::vector<Pass> passes;
+  std::vector<std::string> no_gradient;  ///< Inputs, by name or position.
 };
 
 struct DeviceOptions {
@@ -86,12 +106,41 @@ struct CacheOptions {
   Seconds expiration{3600};
 };
 
+struct GateOptions {
+  std::optional<double> slowdown;  ///< The most that is allowed over the baseline's time: 0.02.
+  bool fails_if_unclear = false;
+};
+
+struct CandidateOptions {
+  std::string directory;
+  bool resumes = true;
+  std::optional<int64_t> memory_bytes;  ///< For each. By default half of what is available.
+  std::optional<Seconds> time;          ///< For each, in all. By default five times the timeout.
+};
+
+struct Projection;
+
+/// A profile to take the cases from.
+struct ProfileChoice {
+  std::string path;
+  Top top;
+  bool follows_device = true;  ///< Run on the profile's kind of device, if this machine has one.
+  bool is_for_native = false;  ///< Take only what has a native kernel.
+  std::shared_ptr<const Projection> work;  ///< All that it holds, once it is read.
+
+  bool is_given() const { return !path.empty(); }
+};
+
+/// Whether the operator is one of torch's, which is called as its shape spells out.
+inline bool is_replayed(std::string_view op) { return op.starts_with("aten::"); }
+
 /// Every operator is run with every shape and type. An empty list means the default.
 struct CompareRequest {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered by topic.
   std::vector<std::string> operators;
   std::vector<std::string> shapes;
   bool short_shapes = false;        ///< Two numbers are a shape of any operator.
   std::vector<std::string> suites;  ///< In place of the shapes: built-in names, or files.
+  ProfileChoice from;               ///< Likewise.
   std::vector<std::string> dtypes;
   std::vector<std::string> default_dtypes;  ///< For cases that nothing else gives a type.
   Definition definition;
@@ -117,6 +166,15 @@ struct CompareRequest {  // NOLINT(clang-analyzer-optin.performance.Padding): or
   RetryOptions retries;
   CacheOptions cache;
   std::optional<Seconds> time_limit;  ///< A call that takes longer trips the gate.
+  GateOptions gate;
+  CandidateOptions candidates;
+  std::optional<Shard> shard;
+  bool dry_run = false;
+
+  bool names_a_problem() const {
+    return !operators.empty() || !suites.empty() || from.is_given() ||
+           !definition.reference.empty();
+  }
 };
 
 }  // namespace opgauge

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "model/compare_request.h"
 #include "model/environment.h"
+#include "model/projection.h"
 
 namespace opgauge {
 
@@ -20,10 +21,19 @@ inline constexpr std::array<std::string_view, 6> kStatusNames{"ok",      "wrong"
 inline constexpr std::array<std::string_view, 4> kVerdictNames{"faster", "slower", "same",
                                                                "unclear"};
 
+enum class GateOutcome : uint8_t { kPassed, kSlower, kUnclear };
+
+inline constexpr std::array<std::string_view, 3> kGateOutcomeNames{"passed", "slower", "unclear"};
+
+std::string_view name_of(GateOutcome outcome);
+std::string_view name_of(Pass pass);
 std::string_view name_of(Status status);
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Metric metric);
 std::string_view name_of(Timer timer);
+
+/// For a title: " backward", and nothing for the forward pass.
+const char* pass_ending(Pass pass);
 
 /// Whether the status makes a run fail.
 constexpr bool is_fault(Status status) {
@@ -38,6 +48,16 @@ struct Speedup {
   Verdict verdict = Verdict::kSame;
 };
 
+/// How much longer than the baseline an implementation takes: 0.05 is 5%.
+struct GateFinding {
+  GateOutcome outcome = GateOutcome::kUnclear;
+  double slowdown = 0;
+  double low = 0;
+  double high = 0;
+  double detectable = 0;      ///< The smallest that would have tripped the gate in this noise.
+  bool is_rechecked = false;  ///< The figures are from a second race.
+};
+
 /// Time per call. A sample is the mean of one batch.
 struct Timing {
   Seconds median{0};
@@ -50,6 +70,7 @@ struct Timing {
   int64_t samples = 0;
   int64_t calls = 0;
   int64_t outliers = 0;
+  std::vector<Seconds> quantiles;  ///< The middle of each twentieth of the samples.
 };
 
 struct Throughput {
@@ -102,6 +123,7 @@ struct ImplementationResult {
   bool was_busy = false;  ///< It failed in a way that may pass.
   int64_t retries = 0;
   bool is_tuned = false;  ///< Its parameters are a stored winner's.
+  std::optional<GateFinding> gate;
 };
 
 /// This machine's measured ceilings for a case's threads, working set and cache state.
@@ -155,8 +177,16 @@ struct CaseResult {
   std::optional<SuitePart> part;
   std::vector<std::string> warnings;
   std::optional<Seconds> cache_age;  ///< If it was not measured in this run.
+  Pass pass = Pass::kForward;
+  std::string node;  ///< Where it was measured, in a merged result.
 
   bool has_fault() const;
+
+  /// "matmul 256x256x256 float32", and the pass unless it is the forward one.
+  std::string title() const;
+
+  /// The worst of its findings. Unclear if it has none, as nothing could be compared.
+  GateOutcome gate_outcome() const;
 
   /// The ranked results, best first, and then the others in their own order.
   std::vector<const ImplementationResult*> by_rank() const;
@@ -177,6 +207,7 @@ struct SuiteTotal {
   std::optional<std::string> baseline;
   std::optional<Seconds> best_time;  ///< With the fastest implementation for each case.
   std::vector<Entry> entries;
+  Pass pass = Pass::kForward;
 };
 
 struct Gate {
@@ -186,8 +217,46 @@ struct Gate {
     Seconds time{0};
   };
 
-  Seconds limit{0};
+  std::optional<Seconds> limit;
   std::vector<Excess> over;
+  GateOptions options;
+};
+
+/// One of the files that are judged one after another.
+struct Candidate {
+  struct Score {
+    std::string title;  ///< Of the case.
+    Seconds time{0};
+    double speedup = 0;
+  };
+
+  std::string file;
+  Status status = Status::kOk;
+  std::string message;
+  std::string failed_case;    ///< The title of the first in which it was not ok.
+  std::vector<Score> scores;  ///< For every case, if it is ok and was timed.
+  Seconds took{0};
+  bool is_resumed = false;   ///< It was judged by an earlier run.
+  bool is_finalist = false;  ///< Its status and scores are from the final race.
+  std::optional<Rank> rank;
+
+  /// Of its file, without the folder.
+  std::string name() const;
+
+  void fail(Status how, std::string why, std::string where);
+
+  /// The geometric mean of the scores' speed-ups, and the sum of their times.
+  double speedup() const;
+  Seconds time() const;
+};
+
+struct Contest {
+  std::vector<Candidate> candidates;  ///< In the order judged.
+  size_t not_judged = 0;
+  std::vector<std::string> baselines;  ///< Their labels, each once.
+
+  /// Those that are ok: the finalists and then the others, each by speed-up.
+  std::vector<const Candidate*> leaderboard() const;
 };
 
 struct CompareResult {
@@ -203,8 +272,15 @@ struct CompareResult {
   std::vector<Gauge> gauges;
   std::optional<Gate> gate;
   std::optional<std::string> error;  ///< What ended the run, if a reference failed midway.
+  std::optional<Contest> contest;    ///< Then the cases are the finalists' races.
+  std::optional<Projection> projection;
+  Spread spread;
 
   bool has_fault() const;
+
+  /// How the cases fare at the gate: slower if any is, or else unclear if any is.
+  GateOutcome gate_outcome() const;
+  bool trips_gate() const;
 };
 
 }  // namespace opgauge

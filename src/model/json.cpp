@@ -1,5 +1,7 @@
 #include "model/json.h"
 
+#include <span>
+
 #include "model/json_parts.h"
 
 namespace opgauge {
@@ -25,6 +27,7 @@ void add_timing(Json& json, const Timing& timing) {
   json["samples"] = timing.samples;
   json["calls"] = timing.calls;
   json["outliers"] = timing.outliers;
+  for (const Seconds time : timing.quantiles) json["quantiles_ms"].push_back(milliseconds(time));
 }
 
 Json profile_json(const KernelProfile& profile) {
@@ -42,6 +45,14 @@ Json profile_json(const KernelProfile& profile) {
   }
   if (!profile.failure.empty()) json["message"] = profile.failure;
   return json;
+}
+
+Json json_of(const GateFinding& finding) {
+  return {{"outcome", name_of(finding.outcome)},
+          {"slowdown_percent", 100 * finding.slowdown},
+          {"slowdown_interval_percent", {100 * finding.low, 100 * finding.high}},
+          {"detectable_slowdown_percent", 100 * finding.detectable},
+          {"rechecked", finding.is_rechecked}};
 }
 
 Json json_of(const ImplementationResult& result) {
@@ -65,9 +76,10 @@ Json json_of(const ImplementationResult& result) {
   }
   if (result.speedup) {
     add_speedup(json, *result.speedup);
-  } else if (result.status == Status::kOk) {
+  } else if (result.timing) {
     json["verdict"] = name_of(Verdict::kUnclear);
   }
+  if (result.gate) json["gate"] = json_of(*result.gate);
   for (const Reading& reading : result.readings) {
     const std::string name(name_of(reading.gauge));
     if (reading.value) {
@@ -107,6 +119,7 @@ Json json_of(const SuiteTotal& total) {
       {"dtype", nullptr}, {"cases", total.cases}, {"calls", total.calls}, {"baseline", nullptr}};
   set_if_present(json, "dtype", total.dtype);
   set_if_present(json, "baseline", total.baseline);
+  json["pass"] = name_of(total.pass);
   if (total.best_time) json["best_per_case_ms"] = milliseconds(*total.best_time);
   json["results"] = list_of(total.entries);
   return json;
@@ -117,6 +130,8 @@ Json json_of(const CaseResult& result) {
             {"flops", result.flops}, {"bytes", result.bytes}, {"baseline", nullptr}};
   set_if_present(json, "baseline", result.baseline);
   if (result.flops == 0) json.erase("flops");
+  json["pass"] = name_of(result.pass);
+  if (!result.node.empty()) json["node"] = result.node;
   json["cached"] = result.cache_age.has_value();
   if (result.cache_age) json["cache_age_s"] = result.cache_age->count();
   if (!result.warnings.empty()) json["warnings"] = result.warnings;
@@ -150,22 +165,47 @@ Json settings_of(const CompareResult& result) {
             {"max_time_s", timing.max_time.count()},
             {"seed", timing.seed},
             {"timer", name_of(timing.timer.value_or(Timer::kWall))}};
+  if (timing.check_only) json["check_only"] = true;
   if (timing.least_calls > 0) json["iterations"] = timing.least_calls;
   if (timing.precision) json["precision_percent"] = *timing.precision * 100;
   set_if_present(json, "rtol", result.tolerance.relative);
   set_if_present(json, "atol", result.tolerance.absolute);
   if (result.metric) json["metric"] = name_of(*result.metric);
+  for (const Gauge gauge : result.gauges) json["meters"].push_back(name_of(gauge));
   return json;
 }
 
-Json json_of(const Gate& gate) {
-  Json json{{"fail_threshold_ms", milliseconds(gate.limit)},
-            {"passed", gate.over.empty()},
-            {"over", Json::array()}};
+Json gate_json(const Gate& gate, const CompareResult& result) {
+  Json json = Json::object();
+  if (gate.limit) json["fail_threshold_ms"] = milliseconds(*gate.limit);
+  if (gate.options.slowdown) {
+    json["fail_if_slower_percent"] = 100 * *gate.options.slowdown;
+    json["fail_if_unclear"] = gate.options.fails_if_unclear;
+    json["outcome"] = name_of(result.gate_outcome());
+  }
+  json["passed"] = !result.trips_gate();
+  json["over"] = Json::array();
   for (const Gate::Excess& one : gate.over) {
     json["over"].push_back(
         {{"case", one.case_index}, {"impl", one.impl}, {"time_ms", milliseconds(one.time)}});
   }
+  return json;
+}
+
+Json document_of(const CompareResult& result) {
+  Json json{{"schema", "opgauge.compare/1"},
+            {"environment", environment_json(result.environment)},
+            {"settings", settings_of(result)},
+            {"warnings", result.warnings},
+            {"interrupted", result.interrupted},
+            {"cases_not_run", result.cases_not_run},
+            {"cases", Json::array()}};
+  for (const CaseResult& one : result.cases) json["cases"].push_back(json_of(one));
+  if (result.gate) json["gate"] = gate_json(*result.gate, result);
+  set_if_present(json, "error", result.error);
+  for (const SuiteTotal& total : result.totals) json["totals"].push_back(json_of(total));
+  if (result.contest) json.update(standings_json(*result.contest));
+  json.update(extent_json(result.projection, result.spread));
   return json;
 }
 
@@ -198,19 +238,40 @@ std::string as_document(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string as_json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
 std::string to_json(const CompareResult& result) {
-  Json json{{"schema", "opgauge.compare/1"},
-            {"environment", environment_json(result.environment)},
-            {"settings", settings_of(result)},
-            {"warnings", result.warnings},
-            {"interrupted", result.interrupted},
-            {"cases_not_run", result.cases_not_run},
-            {"cases", Json::array()}};
-  for (const CaseResult& one : result.cases) json["cases"].push_back(json_of(one));
-  if (result.gate) json["gate"] = json_of(*result.gate);
-  set_if_present(json, "error", result.error);
-  for (const SuiteTotal& total : result.totals) json["totals"].push_back(json_of(total));
+  Json json = document_of(result);
+  if (result.contest) {
+    json["candidates"] = Json::array();
+    for (const Candidate& one : result.contest->candidates)
+      json["candidates"].push_back(candidate_json(one));
+  }
   return as_document(json);
+}
+
+std::string json_lines(const CompareResult& result, size_t first) {
+  std::string lines;
+  if (result.contest) {
+    for (const Candidate& one : std::span(result.contest->candidates).subspan(first))
+      lines += to_json_line(one);
+    return lines;
+  }
+  for (const CaseResult& one : std::span(result.cases).subspan(first)) {
+    Json json{{"schema", "opgauge.case/1"}};
+    json.update(json_of(one));
+    lines += as_json_line(json);
+  }
+  return lines;
+}
+
+std::string closing_json_line(const CompareResult& result) {
+  Json json = document_of(result);
+  json["schema"] = result.contest ? "opgauge.leaderboard/1" : "opgauge.summary/1";
+  if (!result.contest) json.erase("cases");
+  return as_json_line(json);
 }
 
 std::string to_json(const Catalog& catalog) {

@@ -14,7 +14,10 @@ std::string to_json(const CompareResult& result);
 std::string to_json(const Catalog& catalog);
 std::string to_json(const Created& created);
 
-/// The environment and the cases of a document that `to_json` wrote. Throws std::exception.
-CompareResult cases_from_json(std::string_view document);
+/// The lines of `--format jsonl`: one for each case or candidate, from the `first` on, and one
+/// for all the rest.
+std::string json_lines(const CompareResult& result, size_t first);
+std::string to_json_line(const Candidate& candidate);
+std::string closing_json_line(const CompareResult& result);
 
 }  // namespace opgauge

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/projection.h"
 #include "model/tensile_terms.h"
 
 namespace opgauge {
@@ -16,11 +17,12 @@ struct TensileRequest {
   std::string architecture;
   std::string target;
   std::string prior_file;
-  std::vector<std::string> logs;
-  std::optional<int64_t> most_problems;  ///< Of the logs', heaviest first.
+  std::vector<std::string> logs;  ///< Or one profile.
+  Top top;                        ///< Of their problems.
   std::string folder;
   bool validates = false;
   bool explains = false;
+  std::optional<Shard> shard;  ///< Write only its files, and run them if Tensile is at hand.
 };
 
 /// The tuning run that `opgauge tensile` proposes.
@@ -73,6 +75,15 @@ struct TuningPlan {
     double memory_bytes = 0;
   };
 
+  /// What became of a file that Tensile was given.
+  struct Run {
+    std::string config;
+    std::string node;
+    bool succeeded = false;
+    std::string log;
+    std::vector<std::string> logic_files;
+  };
+
   struct Totals {
     double kernels = 0;
     double timings = 0;
@@ -97,6 +108,9 @@ struct TuningPlan {
   std::string folder;
   std::vector<std::string> files;  ///< Those written.
   std::vector<std::string> warnings;
+  std::vector<Run> runs;
+  std::optional<Projection> projection;
+  Spread spread;
 };
 
 /// The winners of library logic files.

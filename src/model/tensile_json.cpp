@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "model/json_parts.h"
 
 // A grid has 300,000 candidates. As a tree they would take longer than their ranking, and a line
 // for each number, so these documents are written as text, with a line for each candidate.
@@ -80,7 +81,7 @@ std::string kernel_members(const KernelOutline& kernel, MacroTile tile) {
       kernel.stream_k);
 }
 
-std::string candidate_json(const TuningPlan::Candidate& one) {
+std::string tile_candidate_json(const TuningPlan::Candidate& one) {
   return fmt::format(
       R"({{{}, "kernels": {}, "lds_bytes": {}, "registers": {}, "tiles_per_cu": {:.4g}, )"
       R"("granularity": {:.4g}, "modelled_us": {:.5g}, "score": {:.3f}{}}})",
@@ -134,6 +135,21 @@ std::string comparison_json(const TuningResults::Comparison& comparison) {
                  {"sizes", column(comparison.shared, 2, change_json)}});
 }
 
+/// Each with a comma before it.
+std::string optional_members(const TuningPlan& plan) {
+  nlohmann::ordered_json json = extent_json(plan.projection, plan.spread);
+  for (const TuningPlan::Run& run : plan.runs) {
+    json["runs"].push_back({{"config", run.config},
+                            {"node", run.node},
+                            {"status", run.succeeded ? "ok" : "failed"},
+                            {"log", run.log},
+                            {"logic_files", run.logic_files}});
+  }
+  if (json.empty()) return "";
+  const std::string text = as_document(json);
+  return "," + text.substr(1, text.rfind("\n}") - 1);
+}
+
 }  // namespace
 
 std::string to_json(const TuningPlan& plan) {
@@ -161,7 +177,7 @@ std::string to_json(const TuningPlan& plan) {
          {"calls", numeral(size.calls)},
          {"time_share", plan.is_from_logs ? fmt::format("{:.4g}", size.share) : "null"},
          {"device_memory_bytes", numeral(size.memory_bytes)},
-         {"candidates", column(size.candidates, 3, candidate_json)},
+         {"candidates", column(size.candidates, 3, tile_candidate_json)},
          {"removed", plan.is_explained ? column(size.removed_tiles, 3, removal_json) : "null"}});
   };
   const TuningPlan::Totals& totals = plan.totals;
@@ -178,6 +194,7 @@ std::string to_json(const TuningPlan& plan) {
                            {"unpruned_timings", numeral(totals.unpruned_timings)},
                            {"saving_share", numeral(totals.saving())},
                            {"device_memory_bytes", numeral(totals.memory_bytes)}})},
+       {"folder", json_string_or_null(plan.folder)},
        {"files", column(plan.files, 2, json_string)},
        {"problem_types", column(plan.problem_types, 2, type_json)},
        {"configs", column(plan.configs, 2, config_json)},
@@ -190,7 +207,7 @@ std::string to_json(const TuningPlan& plan) {
   json.reserve(length);
   for (const std::string& size : sizes)
     json.append(json.ends_with('[') ? "\n    " : ",\n    ").append(size);
-  json += "]\n}\n";
+  json += "]" + optional_members(plan) + "\n}\n";
   return json;
 }
 
@@ -206,6 +223,8 @@ std::string to_json(const KernelVerdicts& verdicts) {
   const auto row_json = [](const KernelVerdicts::Row& one) {
     return fmt::format("{{{}, {}}}", kernel_members(one.kernel, one.kernel.mi.tile()),
                        members({{"line", numeral(one.line)},
+                                {"problem_type", json_string(one.problem_type)},
+                                {"one_lds_buffer", numeral(one.one_lds_buffer)},
                                 {"accepted", numeral(one.is_accepted)},
                                 {"fault", json_string_or_null(one.fault)},
                                 {"lds_bytes", numeral(one.lds_bytes)},

@@ -39,6 +39,7 @@ void add_measurement(Json& json, const Measurement& measurement, const TuneRun& 
   json["time_ms"] = time ? Json(*time) : Json();
   json["status"] = name_of(measurement.status);
   if (!measurement.message.empty()) json["message"] = measurement.message;
+  if (measurement.failed_to_compile) json["failed_to_compile"] = true;
   if (measurement.dropped) json["dropped"] = true;
   if (measurement.times_ms.size() > 1) json["times_ms"] = measurement.times_ms;
   if (!time) return;
@@ -78,6 +79,8 @@ Json subject_json(const TuneRun& run) {
     Json& holder = run.sizes.size() == 1 ? json : json["sizes"].emplace_back(Json::object());
     if (!size.shape.empty()) holder["shape"] = size.shape;
     if (!size.dtype.empty()) holder["dtype"] = size.dtype;
+    if (size.flops > 0) holder["flops"] = size.flops;
+    if (size.bytes > 0) holder["bytes"] = size.bytes;
   }
   json["impl"] = run.impl;
   return json;
@@ -169,6 +172,7 @@ std::string to_json(const TuneResult& result) {
   if (result.error) json["error"] = *result.error;
   json["runs"] = Json::array();
   for (const TuneRun& run : result.runs) json["runs"].push_back(run_json(run));
+  json.update(extent_json(result.projection, result.spread));
   return as_document(json);
 }
 

@@ -27,7 +27,10 @@ struct TuneRequest {
   std::vector<std::string> warm_starts;  ///< Files of earlier results.
   bool one_kernel = false;
   bool fresh = false;  ///< Neither resume nor learn from the store.
-  bool dry_run = false;
+
+  std::string resume;        ///< A result whose trials count as made.
+  bool finals_only = false;  ///< Make no more trials than those.
+  Shard round;               ///< A shard spends the budget up to the end of this part of it.
 
   /// A format that holds only one search, if one is wanted.
   std::string single_run_format;

@@ -99,6 +99,8 @@ struct TuneResult {
   bool interrupted = false;
   std::vector<std::string> warnings;
   std::optional<std::string> error;  ///< What ended the run, if a reference failed midway.
+  std::optional<Projection> projection;
+  Spread spread;
 
   /// Whether a search found nothing that works.
   bool has_fault() const;

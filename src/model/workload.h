@@ -19,6 +19,6 @@ struct WorkItem {
   Settings keys;       ///< Its other fields, of which the operator knows some as keys of its shape.
 };
 
-using Workload = std::vector<WorkItem>;
+using WorkItems = std::vector<WorkItem>;
 
 }  // namespace opgauge

@@ -140,6 +140,7 @@ Operator conv2d_operator() {
       .parse = [](std::string_view text, DType dtype) -> std::unique_ptr<Problem> {
         return std::make_unique<Conv>(ConvShape::parse(text), dtype);
       },
+      .backward_work = 2,
   };
 }
 

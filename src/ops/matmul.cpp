@@ -103,6 +103,7 @@ Operator matmul_operator() {
       .parse = [](std::string_view text, DType dtype) -> std::unique_ptr<Problem> {
         return std::make_unique<Matmul>(MatmulShape::parse(text), dtype);
       },
+      .backward_work = 2,
   };
 }
 

@@ -43,6 +43,7 @@ struct CallSignature {
   TextId state = 0;
   TextId hf32 = 0;
   TextId arguments = 0;  ///< The values of those that are not tensors; a collective's group.
+  TextId input_strides = 0;
 
   auto operator<=>(const CallSignature&) const = default;
 };

@@ -55,24 +55,51 @@ std::string caveat_text(const Caveat& caveat, size_t places, bool with_file) {
   return text + (shown > 0 && shown < caveat.places.size() ? "; …" : ".");
 }
 
+const char* lead_of(const Caveat& caveat) {
+  return std::array{"Note: ", "Warning: ", "Broken: "}[static_cast<size_t>(caveat.severity)];
+}
+
+Style style_of(const Caveat& caveat) {
+  return std::array{Style::kDim, Style::kCaution,
+                    Style::kBad}[static_cast<size_t>(caveat.severity)];
+}
+
 std::string caveat_lines(const std::vector<Caveat>& caveats, size_t places, bool with_files,
                          bool colour) {
-  constexpr std::array kLeads{"Note: ", "Warning: ", "Broken: "};
-  constexpr std::array kStyles{Style::kDim, Style::kCaution, Style::kBad};
   std::string text;
-  for (const Caveat& caveat : caveats) {
-    const auto level = static_cast<size_t>(caveat.severity);
-    text += wrapped(kLeads[level], caveat_text(caveat, places, with_files), kStyles[level], colour);
-  }
+  for (const Caveat& caveat : caveats)
+    text +=
+        wrapped(lead_of(caveat), caveat_text(caveat, places, with_files), style_of(caveat), colour);
   return text;
 }
 
-std::string evidence_text(const Finding::Operator& one) {
+std::string share_of(int64_t part, int64_t whole) {
+  return whole > 0 ? share_text(static_cast<double>(part) / static_cast<double>(whole)) : "";
+}
+
+std::string gain_text(const Analysis& analysis, const Finding& finding) {
+  const int64_t whole = analysis.breakdown ? analysis.breakdown->span : analysis.total;
+  if (finding.recoverable <= 0 || whole <= 0) return "";
+  return fmt::format("{} ({})", duration_text(finding.recoverable),
+                     share_of(finding.recoverable, whole));
+}
+
+std::string why_no_findings(const Analysis& analysis) {
+  const bool is_withheld = std::ranges::count(analysis.other_rules, RuleOutcome::Kind::kWithheld,
+                                              &RuleOutcome::kind) > 0;
+  return is_withheld ? "No advice can be given on this data."
+                     : "No rule found anything worth fixing.";
+}
+
+std::string evidence_of(const Finding::Operator& one) {
   const bool is_about_shapes = one.values.contains("bandwidth_gbs") || one.of.kind == "matmul";
   const bool shows_shapes =
       is_about_shapes && !one.shapes.empty() && !one.values.contains("idle_before");
-  return fmt::format("{}{} {}", clipped(one.of.label, 60),
-                     shows_shapes ? " on " + clipped(one.shapes, 44) : "", one.evidence);
+  return (shows_shapes ? "on " + clipped(one.shapes, 44) + " " : "") + one.evidence;
+}
+
+std::string evidence_text(const Finding::Operator& one) {
+  return clipped(one.of.label, 60) + " " + evidence_of(one);
 }
 
 }  // namespace opgauge

@@ -16,10 +16,6 @@ using Cells = std::vector<Grid::Cell>;
 Grid::Cell time_cell(int64_t time) { return {duration_text(time)}; }
 Grid::Cell figure_cell(std::optional<double> value) { return {value ? format_figure(*value) : ""}; }
 
-std::string share_of(int64_t part, int64_t whole) {
-  return whole > 0 ? share_text(static_cast<double>(part) / static_cast<double>(whole)) : "";
-}
-
 template <typename T>
 std::span<const T> first_of(const std::vector<T>& items, size_t most) {
   return std::span(items).first(std::min(most, items.size()));
@@ -173,18 +169,17 @@ Grid outcomes_grid(const Analysis& analysis) {
   return grid;
 }
 
-std::vector<std::pair<std::string, Grid>> all_grids(const Analysis& analysis) {
-  constexpr size_t kMost = 25;
+std::vector<std::pair<std::string, Grid>> all_grids(const Analysis& analysis, size_t most) {
   std::vector<std::pair<std::string, Grid>> grids{
       {"Where the time goes", breakdown_grid(analysis)},
       {"Devices", devices_grid(analysis, analysis.devices.size() > 1 ? SIZE_MAX : 0)},
       {"Steps", steps_grid(analysis, SIZE_MAX)},
       {"The longest gaps", gaps_grid(analysis, 5)},
-      {"Executions", operators_grid(analysis.operators, "operator", kMost)},
-      {"By the framework's operator", operators_grid(analysis.callers, "operator", kMost)},
-      {"By shape", shapes_grid(analysis, kMost)},
-      {"Copies", operators_grid(analysis.copies, "copy", kMost)},
-      {"On the host, by self time", operators_grid(analysis.host_operators, "operator", kMost)},
+      {"Executions", operators_grid(analysis.operators, "operator", most)},
+      {"By the framework's operator", operators_grid(analysis.callers, "operator", most)},
+      {"By shape", shapes_grid(analysis, most)},
+      {"Copies", operators_grid(analysis.copies, "copy", most)},
+      {"On the host, by self time", operators_grid(analysis.host_operators, "operator", most)},
       {"Rules without a finding", outcomes_grid(analysis)}};
   std::erase_if(grids, [](const auto& titled) { return titled.second.rows.empty(); });
   return grids;
@@ -201,14 +196,15 @@ std::string render_markdown(const Analysis& analysis, bool /*colour*/) {
   for (const Finding& finding : analysis.findings) {
     const std::string doubts =
         finding.qualifications.empty() ? "" : "; but " + join_with_and(finding.qualifications);
-    findings.rows.push_back({time_cell(finding.recoverable),
-                             {finding.title},
-                             {evidence_text(finding.operators[0])},
-                             {finding.advice},
-                             {finding.estimate + doubts}});
+    findings.rows.push_back(
+        {time_cell(finding.recoverable),
+         {finding.title},
+         {evidence_text(finding.operators[0])},
+         {finding.command.empty() ? finding.advice : finding.advice + " Run: " + finding.command},
+         {finding.estimate + doubts}});
   }
   if (!findings.rows.empty()) text += "\n### What to fix\n\n" + findings.markdown();
-  for (const auto& [title, grid] : all_grids(analysis))
+  for (const auto& [title, grid] : all_grids(analysis, kMostPrintedRows))
     text += fmt::format("\n### {}\n\n{}", title, grid.markdown());
   return text;
 }

@@ -16,13 +16,8 @@ int64_t lines_in(const std::string& text) { return std::ranges::count(text, '\n'
 
 std::string finding_text(const Analysis& analysis, size_t index, bool colour) {
   const Finding& finding = analysis.findings[index];
-  const int64_t whole = analysis.breakdown ? analysis.breakdown->span : analysis.total;
-  std::string gain;
-  if (finding.recoverable > 0 && whole > 0) {
-    gain = fmt::format(
-        ": {} ({})", duration_text(finding.recoverable),
-        share_text(static_cast<double>(finding.recoverable) / static_cast<double>(whole)));
-  }
+  std::string gain = gain_text(analysis, finding);
+  if (!gain.empty()) gain.insert(0, ": ");
   std::string text =
       wrapped(fmt::format("{:>2}. ", index + 1),
               fmt::format("{}{} [{}]", finding.title, gain, finding.rule), Style::kBold, colour);
@@ -43,6 +38,9 @@ std::string finding_text(const Analysis& analysis, size_t index, bool colour) {
   if (!finding.qualifications.empty())
     add("But " + join_with_and(finding.qualifications) + ".", Style::kCaution);
   add("Next: " + finding.advice, Style::kGood);
+  // On one line, so that it can be copied.
+  if (!finding.command.empty())
+    text += "    " + styled("$ " + finding.command, Style::kBold, colour) + "\n";
   return text;
 }
 
@@ -101,10 +99,7 @@ std::string findings_title(const Analysis& analysis) {
   if (analysis.devices.empty()) return "";
   if (!analysis.findings.empty())
     return "\nWhat to fix, by the time to recover (estimates, which overlap):\n";
-  const bool is_withheld = std::ranges::count(analysis.other_rules, RuleOutcome::Kind::kWithheld,
-                                              &RuleOutcome::kind) > 0;
-  return is_withheld ? "\nNo advice can be given on this data.\n"
-                     : "\nNo rule found anything worth fixing.\n";
+  return "\n" + why_no_findings(analysis) + "\n";
 }
 
 std::string full_text(const Analysis& analysis, bool colour) {
@@ -112,7 +107,7 @@ std::string full_text(const Analysis& analysis, bool colour) {
                                   analysis.source.files.size() > 1, colour) +
                      stragglers_text(analysis, SIZE_MAX, colour) + findings_title(analysis);
   for (size_t i = 0; i < analysis.findings.size(); ++i) text += finding_text(analysis, i, colour);
-  for (const auto& [title, grid] : all_grids(analysis))
+  for (const auto& [title, grid] : all_grids(analysis, kMostPrintedRows))
     text += "\n" + styled(title, Style::kBold, colour) + section(grid, colour);
   return text;
 }

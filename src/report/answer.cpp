@@ -7,7 +7,10 @@
 #include <list>
 
 #include "base/text.h"
+#include "report/contest_parts.h"
+#include "report/gate_parts.h"
 #include "report/numbers.h"
+#include "report/projection_parts.h"
 
 namespace opgauge {
 namespace {
@@ -65,15 +68,19 @@ std::string total_sentence(const SuiteTotal& total, bool names_type) {
   texts.reserve(clauses.size());
   for (const auto& [time, impl] : clauses)
     texts.push_back(fmt::format("{} with {}", format_time(time), impl));
-  return fmt::format(" In total{}: {}.", names_type ? ", in " + total.dtype.value_or("") : "",
-                     join(texts, ", "));
+  return fmt::format(
+      " In total{}: {}.",
+      names_type ? fmt::format(", in {}{}", total.dtype.value_or(""), pass_ending(total.pass)) : "",
+      join(texts, ", "));
 }
 
 std::vector<std::string> speed_clauses(const CaseResult& result, std::optional<Metric> metric) {
   std::vector<std::string> clauses;
   for (const ImplementationResult& one : result.results) {
-    if (!one.timing) continue;
-    if (!one.throughput) {
+    if (one.status != Status::kOk) continue;
+    if (!one.timing) {
+      clauses.push_back(one.impl + " is right");
+    } else if (!one.throughput) {
       clauses.push_back(one.impl + " is too fast to measure");
     } else if (!result.lead) {
       clauses.push_back(
@@ -117,20 +124,7 @@ std::string sentence_of(const std::vector<std::string>& clauses) {
   return clauses.empty() ? "No implementation could run." : join(clauses, "; ") + ".";
 }
 
-}  // namespace
-
-std::string answer(const CaseResult& result, std::optional<Metric> metric) {
-  std::vector<std::string> clauses;
-  for (const ImplementationResult& one : result.results) {
-    if (is_fault(one.status)) clauses.push_back(fault_clause(one));
-  }
-  std::ranges::move(speed_clauses(result, metric), std::back_inserter(clauses));
-  return sentence_of(clauses);
-}
-
-std::string answer(const CompareResult& result) {
-  if (result.cases.empty()) return "No case was finished.";
-  if (result.cases.size() == 1) return answer(result.cases.front(), result.metric);
+std::string summary_of(const CompareResult& result) {
   Tally faults;
   Tally wins;
   Tally others;
@@ -154,6 +148,30 @@ std::string answer(const CompareResult& result) {
   for (const SuiteTotal& total : result.totals)
     text += total_sentence(total, result.totals.size() > 1);
   return text;
+}
+
+}  // namespace
+
+std::string answer(const CaseResult& result, std::optional<Metric> metric) {
+  std::vector<std::string> clauses;
+  for (const ImplementationResult& one : result.results) {
+    if (is_fault(one.status)) clauses.push_back(fault_clause(one));
+  }
+  std::ranges::move(speed_clauses(result, metric), std::back_inserter(clauses));
+  return sentence_of(clauses);
+}
+
+std::string answer(const CompareResult& result) {
+  if (result.contest) return contest_answer(*result.contest);
+  if (result.projection && !result.has_fault() && !result.gate)
+    return projection_answer(*result.projection);
+  if (result.cases.empty())
+    return result.spread.mark ? "This shard has no case." : "No case was finished.";
+  std::string gate = gate_answer(result);
+  if (!gate.empty() && !result.has_fault()) return gate;
+  return (gate.empty() ? "" : gate + " ") + (result.cases.size() == 1
+                                                 ? answer(result.cases.front(), result.metric)
+                                                 : summary_of(result));
 }
 
 }  // namespace opgauge

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "model/compare_result.h"
+#include "report/contest_parts.h"
 #include "report/named_row.h"
 #include "report/renderers.h"
 
@@ -40,7 +41,8 @@ NamedRow row_of(const CompareResult& run, const CaseResult& one,
   row.number("speedup_low", field(result.speedup, &Speedup::low));
   row.number("speedup_high", field(result.speedup, &Speedup::high));
   const Verdict verdict = result.speedup ? result.speedup->verdict : Verdict::kUnclear;
-  row.text("verdict", result.status == Status::kOk ? name_of(verdict) : "");
+  row.text("verdict",
+           result.status == Status::kOk && !run.timing.check_only ? name_of(verdict) : "");
   row.text("message", result.message);
 
   const Environment& environment = run.environment;
@@ -69,6 +71,9 @@ NamedRow row_of(const CompareResult& run, const CaseResult& one,
     row.number(std::string(name_of(gauge)),
                reading != result.readings.end() ? reading->value : std::nullopt);
   }
+  row.text("pass", name_of(one.pass));
+  if (run.gate && run.gate->options.slowdown)
+    row.text("gate", result.gate ? name_of(result.gate->outcome) : "");
   return row;
 }
 
@@ -77,7 +82,8 @@ void add_total(const CompareResult& run, const SuiteTotal& total, Grid& grid) {
   const CaseResult whole{.op = "total",
                          .dtype = total.dtype.value_or(""),
                          .baseline = total.baseline,
-                         .part = SuitePart{"", total.calls}};
+                         .part = SuitePart{"", total.calls},
+                         .pass = total.pass};
   const auto time_column =
       std::ranges::find(grid.columns, "time_ms", &Grid::Column::title) - grid.columns.begin();
   for (const SuiteTotal::Entry& entry : total.entries) {
@@ -91,6 +97,7 @@ void add_total(const CompareResult& run, const SuiteTotal& total, Grid& grid) {
 }  // namespace
 
 std::string render_csv(const CompareResult& result, bool /*colour*/) {
+  if (result.contest) return contest_csv(*result.contest);
   Grid grid{row_of(result, {}, {}).columns()};
   for (const CaseResult& one : result.cases) {
     for (const ImplementationResult& entry : one.results) {

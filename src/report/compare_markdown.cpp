@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/compare_parts.h"
+#include "report/contest_parts.h"
+#include "report/projection_parts.h"
 #include "report/renderers.h"
 
 namespace opgauge {
@@ -18,11 +20,19 @@ std::string message_block(const ImplementationResult& result) {
   return text;
 }
 
+std::string contest_block(const Contest& contest) {
+  const Grid board = leaderboard_grid(contest);
+  std::string text = board.rows.empty() ? "" : "\n" + board.markdown();
+  for (const ImplementationResult& one : rejections(contest)) text += message_block(one);
+  return text;
+}
+
 }  // namespace
 
 std::string render_markdown(const CompareResult& result, bool /*colour*/) {
   std::string text = fmt::format("**{}**\n", markdown_text(answer(result)));
   for (const std::string& caveat : caveats(result)) text += "\n> " + markdown_text(caveat) + "\n";
+  if (result.contest) text += contest_block(*result.contest);
   for (const CaseResult& one : result.cases) {
     text += fmt::format("\n### {}\n\n", markdown_text(case_title(one)));
     if (result.cases.size() > 1)
@@ -43,7 +53,7 @@ std::string render_markdown(const CompareResult& result, bool /*colour*/) {
   for (const auto& [name, value] : provenance(result)) {
     text += fmt::format("- **{}:** {}\n", markdown_text(name), markdown_text(value));
   }
-  return text;
+  return text + sections_markdown(sections_of(result.projection));
 }
 
 }  // namespace opgauge

@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "report/gate_parts.h"
 #include "report/numbers.h"
+#include "report/projection_parts.h"
 
 namespace opgauge {
 namespace {
-
-Style style_of(Verdict verdict) {
-  if (verdict == Verdict::kFaster) return Style::kGood;
-  return verdict == Verdict::kSlower ? Style::kCaution : Style::kPlain;
-}
 
 Grid::Cell verdict_cell(const std::optional<Speedup>& speedup, bool is_baseline) {
   if (is_baseline) return {"baseline"};
@@ -38,8 +36,9 @@ std::vector<Grid::Cell> result_row(const ImplementationResult& result, bool is_b
         {result.impl},
         {std::string(name_of(result.status)), is_fault(result.status) ? Style::kBad : Style::kDim}};
   }
+  if (!result.timing) return {{result.impl}, {"right", Style::kGood}};
   std::vector<Grid::Cell> row = comparison(result.impl, result.speedup, is_baseline);
-  if (!result.timing || !result.throughput) return row;
+  if (!result.throughput) return row;
 
   const auto stress = [&](Metric own) { return own == metric ? Style::kBold : Style::kPlain; };
   const auto share = result.throughput->roofline_percent;
@@ -73,6 +72,24 @@ void add_readings(const CaseResult& result, Grid& grid) {
   }
 }
 
+void add_gate_outcomes(const CaseResult& result, Grid& grid) {
+  const size_t column = grid.columns.size();
+  const std::vector<const ImplementationResult*> rows = result.by_rank();
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const std::optional<GateFinding>& finding = rows[row]->gate;
+    if (!finding) continue;
+    grid.columns.resize(column + 1, {"gate"});
+    grid.rows[row].resize(column);
+    grid.rows[row].push_back(gate_cell(finding->outcome));
+  }
+}
+
+bool was_only_checked(const CaseResult& result) {
+  return std::ranges::any_of(result.results, [](const ImplementationResult& one) {
+    return one.status == Status::kOk && !one.timing;
+  });
+}
+
 void drop_column(std::string_view title, Grid& grid) {
   const auto column =
       std::ranges::find(grid.columns, title, &Grid::Column::title) - grid.columns.begin();
@@ -82,9 +99,20 @@ void drop_column(std::string_view title, Grid& grid) {
   }
 }
 
-std::string settings_text(const CompareResult& result) {
-  std::string text = fmt::format("{} cache, seed {}", result.timing.cold_cache ? "cold" : "hot",
-                                 result.timing.seed);
+std::string count_of(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+Style style_of(Verdict verdict) {
+  if (verdict == Verdict::kFaster) return Style::kGood;
+  return verdict == Verdict::kSlower ? Style::kCaution : Style::kPlain;
+}
+
+std::string settings_text(const CompareResult& result, bool with_seed) {
+  std::string text = result.timing.cold_cache ? "cold cache" : "hot cache";
+  if (with_seed) text += fmt::format(", seed {}", result.timing.seed);
   const Timer timer = result.timing.timer.value_or(Timer::kWall);
   if (timer != Timer::kWall) text += timer == Timer::kCpu ? ", CPU time" : ", the device's events";
   if (result.tolerance.relative) text += fmt::format(", rtol {:g}", *result.tolerance.relative);
@@ -92,14 +120,22 @@ std::string settings_text(const CompareResult& result) {
   return text;
 }
 
-std::string count_of(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+std::string operators_text(const CompareResult& result) {
+  std::vector<std::string> names;
+  for (const CaseResult& one : result.cases) {
+    if (std::ranges::count(names, one.op) == 0) names.push_back(one.op);
+  }
+  return join(names, ", ");
 }
 
-}  // namespace
+std::string subject_text(const std::string& what, const Environment& environment) {
+  return fmt::format("{}{}{}, {}", what, what.empty() ? "" : " on ",
+                     environment.device_name.value_or(environment.cpu),
+                     environment.date.substr(0, environment.date.find('T')));
+}
 
 std::string case_title(const CaseResult& result) {
-  std::string title = fmt::format("{} {} {}", result.op, result.shape, result.dtype);
+  std::string title = result.title();
   if (result.part) {
     title += fmt::format(" ({}{}{})", result.part->name, result.part->name.empty() ? "" : ", ",
                          count_of(result.part->count, "call"));
@@ -146,16 +182,21 @@ Grid results_grid(const CaseResult& result, std::optional<Metric> metric) {
         row.begin(),
         {one->rank ? fmt::format("{}{}", one->rank->place, one->rank->tied ? " tie" : "") : ""});
   }
+  if (was_only_checked(result)) {
+    grid.columns.resize(metric ? 3 : 2);
+    return grid;
+  }
   add_readings(result, grid);
+  add_gate_outcomes(result, grid);
   if (result.flops == 0) drop_column("TFLOP/s", grid);
   if (!result.roofline && result.baseline) drop_column("roofline", grid);
   return grid;
 }
 
 std::string total_title(const SuiteTotal& total) {
-  return fmt::format("total of {} in {}{}", count_of(total.calls, "call"),
+  return fmt::format("total of {} in {}{}{}", count_of(total.calls, "call"),
                      count_of(static_cast<int64_t>(total.cases), "case"),
-                     total.dtype ? ", " + *total.dtype : "");
+                     total.dtype ? ", " + *total.dtype : "", pass_ending(total.pass));
 }
 
 Grid total_grid(const SuiteTotal& total) {
@@ -176,30 +217,39 @@ Grid total_grid(const SuiteTotal& total) {
   return grid;
 }
 
+std::string why_unfinished(const CompareResult& result) {
+  const auto count =
+      static_cast<int64_t>(result.contest ? result.contest->not_judged : result.cases_not_run);
+  const std::string left = count_of(count, result.contest ? "candidate" : "case");
+  if (result.error) return fmt::format("Stopped with {} to go, because a reference failed.", left);
+  if (result.interrupted)
+    return fmt::format("Interrupted with {} to go{}.", left,
+                       result.contest ? "; the same command resumes" : "");
+  if (count == 0) return "";
+  if (result.has_fault() && !result.contest)
+    return fmt::format("Stopped at a fault with {} to go; --continue-on-error goes on.", left);
+  return fmt::format("Unfinished, with {} to go.", left);
+}
+
 std::vector<std::string> caveats(const CompareResult& result) {
   std::vector<std::string> lines = result.warnings;
-  const std::string left = count_of(static_cast<int64_t>(result.cases_not_run), "case");
-  const Gate gate = result.gate.value_or(Gate{});
-  for (const Gate::Excess& one : gate.over) {
-    lines.push_back(fmt::format("Over the threshold of {}: {} takes {} for {}.",
-                                format_time(gate.limit), one.impl, format_time(one.time),
-                                case_title(result.cases[one.case_index])));
-  }
-  if (result.error) {
-    lines.push_back(fmt::format("Stopped with {} to go, because a reference failed.", left));
-  } else if (result.interrupted) {
-    lines.push_back(fmt::format("Interrupted with {} to go.", left));
-  } else if (result.cases_not_run > 0 && result.has_fault()) {
-    lines.push_back(
-        fmt::format("Stopped at a fault with {} to go; --continue-on-error goes on.", left));
-  } else if (result.cases_not_run > 0) {
-    lines.push_back(fmt::format("Unfinished, with {} to go.", left));
+  std::ranges::move(gate_caveats(result), std::back_inserter(lines));
+  if (std::string reason = why_unfinished(result); !reason.empty())
+    lines.push_back(std::move(reason));
+  if (!result.contest) return lines;
+  if (const auto resumed =
+          std::ranges::count_if(result.contest->candidates, &Candidate::is_resumed);
+      resumed > 0) {
+    lines.push_back(fmt::format("An earlier run judged {}; --fresh judges all again.",
+                                count_of(resumed, "candidate")));
   }
   return lines;
 }
 
 std::vector<std::pair<std::string, std::string>> provenance(const CompareResult& result) {
-  return provenance(result.environment, settings_text(result));
+  auto facts = provenance(result.environment, settings_text(result, true));
+  add_spread(result.spread, facts);
+  return facts;
 }
 
 std::vector<std::pair<std::string, std::string>> provenance(const Environment& environment,

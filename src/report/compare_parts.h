@@ -6,9 +6,20 @@
 #include "model/compare_result.h"
 #include "report/grid.h"
 
-// The pieces that the text and Markdown reports share.
+// The pieces that the reports of a comparison share.
 
 namespace opgauge {
+
+Style style_of(Verdict verdict);
+
+/// "hot cache, seed 42".
+std::string settings_text(const CompareResult& result, bool with_seed);
+
+/// "add, matmul".
+std::string operators_text(const CompareResult& result);
+
+/// What was measured, on what, and when.
+std::string subject_text(const std::string& what, const Environment& environment);
 
 /// "matmul 256x256x256 float32", and its age if it is cached.
 std::string case_title(const CaseResult& result);
@@ -24,6 +35,9 @@ Grid kernels_grid(const CaseResult& result);
 
 std::string total_title(const SuiteTotal& total);
 Grid total_grid(const SuiteTotal& total);
+
+/// A sentence, if the run ended early.
+std::string why_unfinished(const CompareResult& result);
 
 /// What the reader must know before trusting the report: warnings, and cases left out.
 std::vector<std::string> caveats(const CompareResult& result);

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "report/answer.h"
 #include "report/compare_parts.h"
+#include "report/contest_parts.h"
+#include "report/projection_parts.h"
 #include "report/renderers.h"
 
 namespace opgauge {
@@ -21,6 +23,15 @@ std::string message_block(const ImplementationResult& result, bool colour) {
   return text;
 }
 
+std::string contest_block(const Contest& contest, bool colour) {
+  const Grid board = leaderboard_grid(contest);
+  std::string text = board.rows.empty() ? "" : "\n" + board.aligned(colour);
+  const std::vector<ImplementationResult> rejected = rejections(contest);
+  if (!rejected.empty()) text += "\n";
+  for (const ImplementationResult& one : rejected) text += message_block(one, colour);
+  return text;
+}
+
 }  // namespace
 
 std::string render_text(const CompareResult& result, bool colour) {
@@ -28,6 +39,7 @@ std::string render_text(const CompareResult& result, bool colour) {
   for (const std::string& caveat : caveats(result)) {
     text += styled(caveat, Style::kCaution, colour) + "\n";
   }
+  if (result.contest) text += contest_block(*result.contest, colour);
   for (const CaseResult& one : result.cases) {
     text += "\n" + styled(case_title(one), Style::kBold, colour);
     if (result.cases.size() > 1)
@@ -49,7 +61,7 @@ std::string render_text(const CompareResult& result, bool colour) {
   for (const auto& [name, value] : provenance(result)) {
     text += styled(fmt::format("{:<9} {}", name, value), Style::kDim, colour) + "\n";
   }
-  return text;
+  return text + sections_text(sections_of(result.projection), colour);
 }
 
 std::string render_left_out(const CompareResult& result) {

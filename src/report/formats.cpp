@@ -6,6 +6,7 @@
 #include "model/json.h"
 #include "report/analysis_parts.h"
 #include "report/grid.h"
+#include "report/page/pages.h"
 #include "report/renderers.h"
 
 namespace opgauge {
@@ -34,6 +35,7 @@ const std::vector<Format<Result>>& formats_with_caveats() {
   static const auto table = [] {
     std::vector<Format<Result>> formats = standard_formats<Result>();
     formats.back().left_out = render_left_out;
+    formats.push_back({kHtml, render_html<Result>});
     return formats;
   }();
   return table;
@@ -53,6 +55,12 @@ std::string render_created(const Created& created, bool colour) {
 const std::vector<Format<CompareResult>>& compare_formats() {
   static const auto table = [] {
     std::vector<Format<CompareResult>> formats = standard_formats<CompareResult>();
+    formats.push_back({kHtml, render_html<CompareResult>});
+    formats.push_back({"markdown", render_comment});
+    formats.push_back({"junit", render_junit});
+    formats.push_back({kJsonLines, [](const CompareResult& result, bool) {
+                         return json_lines(result, 0) + closing_json_line(result);
+                       }});
     formats.push_back({"ck-json", render_ck_json, render_left_out});
     formats.push_back({"ck-csv", render_ck_csv, render_left_out});
     return formats;

@@ -26,6 +26,10 @@ std::vector<std::vector<Grid::Cell>> header_and_full_rows(const Grid& grid) {
 
 }  // namespace
 
+std::string_view name_of(Style style) {
+  return std::array{"plain", "bold", "dim", "good", "bad", "caution"}[static_cast<size_t>(style)];
+}
+
 std::string styled(std::string_view text, Style style, bool colour) {
   constexpr std::array kCodes{"", "1", "2", "32", "31", "33"};
   std::string shown;
@@ -44,6 +48,21 @@ std::string markdown_text(std::string_view text) {
   for (const char c : styled(text, Style::kPlain, false)) {
     if (kSpecial.find(c) != std::string_view::npos) escaped += '\\';
     escaped += c;
+  }
+  return escaped;
+}
+
+/// XML has no way at all to write most control characters, or U+FFFE and U+FFFF.
+std::string markup_text(std::string_view text) {
+  std::string escaped;
+  for (const std::string& line : lines_of(text)) {
+    if (!escaped.empty()) escaped += "&#10;";
+    for (const char c : styled(line, Style::kPlain, false)) {
+      const bool is_markup = std::string_view("<>&\"").find(c) != std::string_view::npos;
+      escaped += is_markup ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+      if (escaped.ends_with("\xEF\xBF\xBE") || escaped.ends_with("\xEF\xBF\xBF"))
+        escaped.back() = '\xBD';
+    }
   }
   return escaped;
 }
@@ -94,6 +113,25 @@ std::string Grid::csv() const {
     }
   }
   return text;
+}
+
+std::string Grid::html() const {
+  std::string text = "<table><thead><tr>";
+  for (const Column& column : columns) {
+    text += fmt::format("<th{}>{}</th>", column.numeric ? " class=\"number\"" : "",
+                        markup_text(column.title));
+  }
+  text += "</tr></thead><tbody>\n";
+  for (std::vector<Cell> row : rows) {
+    row.resize(columns.size());
+    text += "<tr>";
+    for (size_t i = 0; i < row.size(); ++i) {
+      text += fmt::format(R"(<td class="{}{}">{}</td>)", name_of(row[i].style),
+                          columns[i].numeric ? " number" : "", markup_text(row[i].text));
+    }
+    text += "</tr>\n";
+  }
+  return text + "</tbody></table>";
 }
 
 }  // namespace opgauge

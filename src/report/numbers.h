@@ -9,6 +9,7 @@ namespace opgauge {
 
 /// "812 ns", "14.2 ms".
 std::string format_time(Seconds time);
+inline std::string format_milliseconds(double time_ms) { return duration_text(time_ms * 1e6); }
 
 /// "1.043×", "12.5×".
 std::string format_ratio(double ratio);

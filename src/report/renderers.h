@@ -12,6 +12,8 @@ namespace opgauge {
 std::string render_text(const CompareResult& result, bool colour);
 std::string render_markdown(const CompareResult& result, bool colour);
 std::string render_csv(const CompareResult& result, bool colour);
+std::string render_comment(const CompareResult& result, bool colour);
+std::string render_junit(const CompareResult& result, bool colour);
 std::string render_ck_json(const CompareResult& result, bool colour);
 std::string render_ck_csv(const CompareResult& result, bool colour);
 

@@ -4,21 +4,11 @@
 
 #include "base/text.h"
 #include "model/tensile_json.h"
-#include "report/analysis_parts.h"
+#include "report/page/pages.h"
 #include "report/tensile_parts.h"
 
 namespace opgauge {
 namespace {
-
-std::vector<TensileSection> sections_in(const TensileResult& result) {
-  return std::visit([](const auto& one) { return sections_of(one); }, result);
-}
-
-std::vector<std::string> warnings_in(const TensileResult& result) {
-  if (const auto* plan = std::get_if<TuningPlan>(&result)) return plan->warnings;
-  const auto* results = std::get_if<TuningResults>(&result);
-  return results != nullptr ? results->warnings : std::vector<std::string>();
-}
 
 std::string warning_lines(const TensileResult& result) {
   std::string text;
@@ -29,24 +19,11 @@ std::string warning_lines(const TensileResult& result) {
 }
 
 std::string tensile_text(const TensileResult& result, bool colour) {
-  std::string text;
-  for (const TensileSection& section : sections_in(result)) {
-    if (!text.empty()) text += "\n";
-    if (!section.heading.empty()) text += wrapped("", section.heading, Style::kBold, colour);
-    if (!section.grid.rows.empty()) text += section.grid.aligned(colour);
-    if (!section.note.empty()) text += wrapped("", section.note, Style::kPlain, colour);
-  }
-  return text;
+  return sections_text(sections_in(result), colour).erase(0, 1);
 }
 
 std::string tensile_markdown(const TensileResult& result, bool /*colour*/) {
-  std::vector<std::string> blocks;
-  for (const TensileSection& section : sections_in(result)) {
-    if (!section.heading.empty()) blocks.push_back(markdown_text(section.heading) + "\n");
-    if (!section.grid.rows.empty()) blocks.push_back(section.grid.markdown());
-    if (!section.note.empty()) blocks.push_back(markdown_text(section.note) + "\n");
-  }
-  return join(blocks, "\n");
+  return sections_markdown(sections_in(result)).erase(0, 1);
 }
 
 std::string tensile_json(const TensileResult& result, bool /*colour*/) {
@@ -63,8 +40,19 @@ const std::vector<Format<TensileResult>>& tensile_formats() {
   static const std::vector<Format<TensileResult>> table{{"text", tensile_text, warning_lines},
                                                         {"table", tensile_markdown, warning_lines},
                                                         {"json", tensile_json, warning_lines},
-                                                        {"csv", tensile_csv, warning_lines}};
+                                                        {"csv", tensile_csv, warning_lines},
+                                                        {kHtml, render_html<TensileResult>}};
   return table;
+}
+
+std::vector<Section> sections_in(const TensileResult& result) {
+  return std::visit([](const auto& one) { return sections_of(one); }, result);
+}
+
+std::vector<std::string> warnings_in(const TensileResult& result) {
+  if (const auto* plan = std::get_if<TuningPlan>(&result)) return plan->warnings;
+  const auto* results = std::get_if<TuningResults>(&result);
+  return results != nullptr ? results->warnings : std::vector<std::string>();
 }
 
 std::string label_of(const GemmSize& size) {

@@ -4,22 +4,18 @@
 #include <vector>
 
 #include "model/tensile.h"
-#include "report/grid.h"
+#include "report/section.h"
 
 // What the reports of `opgauge tensile` are made of.
 
 namespace opgauge {
 
-/// The text and the Markdown of a result show the same sections.
-struct TensileSection {
-  std::string heading;
-  Grid grid;
-  std::string note;
-};
+std::vector<Section> sections_of(const TuningPlan& plan);
+std::vector<Section> sections_of(const TuningResults& results);
+std::vector<Section> sections_of(const KernelVerdicts& verdicts);
 
-std::vector<TensileSection> sections_of(const TuningPlan& plan);
-std::vector<TensileSection> sections_of(const TuningResults& results);
-std::vector<TensileSection> sections_of(const KernelVerdicts& verdicts);
+std::vector<Section> sections_in(const TensileResult& result);
+std::vector<std::string> warnings_in(const TensileResult& result);
 
 Grid spreadsheet_of(const TuningPlan& plan);
 Grid spreadsheet_of(const TuningResults& results);

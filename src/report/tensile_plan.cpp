@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/wording.h"
+#include "report/projection_parts.h"
 #include "report/tensile_parts.h"
 
 namespace opgauge {
@@ -23,7 +24,7 @@ std::string rest_note(size_t count, std::string_view noun) {
       count_text(static_cast<int64_t>(count - kMostRows), fmt::format("more {}", noun)));
 }
 
-TensileSection summary_section(const TuningPlan& plan) {
+Section summary_section(const TuningPlan& plan) {
   const TuningPlan::Totals& totals = plan.totals;
   return {.heading = fmt::format("{} for {} with {} CUs: {} in {} for {}.",
                                  count_text(std::ssize(plan.sizes), "size"), plan.architecture,
@@ -36,7 +37,7 @@ TensileSection summary_section(const TuningPlan& plan) {
               large_count(totals.unpruned_timings, ""), format_bytes(totals.memory_bytes))};
 }
 
-TensileSection sizes_section(const TuningPlan& plan) {
+Section sizes_section(const TuningPlan& plan) {
   constexpr size_t kTilesShown = 4;
   Grid grid{{{"M, N, batch, K"}}};
   if (plan.is_from_logs) add_number_columns(grid, "calls time");
@@ -58,7 +59,7 @@ TensileSection sizes_section(const TuningPlan& plan) {
   return {.grid = grid, .note = rest_note(plan.sizes.size(), "size")};
 }
 
-TensileSection configs_section(const TuningPlan& plan) {
+Section configs_section(const TuningPlan& plan) {
   Grid grid{
       {{"file"}, {"sizes", true}, {"MIs", true}, {"kernels", true}, {"memory", true}, {"problem"}}};
   for (const TuningPlan::Config& config : plan.configs) {
@@ -73,6 +74,22 @@ TensileSection configs_section(const TuningPlan& plan) {
   return {.grid = grid, .note = rest_note(plan.configs.size(), "file")};
 }
 
+Section runs_section(const TuningPlan& plan) {
+  const auto done = std::ranges::count(plan.runs, true, &TuningPlan::Run::succeeded);
+  Section section{
+      fmt::format("Tensile finished {} of {}.", done, count_text(std::ssize(plan.runs), "file")),
+      {{{"file"}, {"node"}, {"status"}, {"see"}}},
+      "opgauge tensile results reads the logic files."};
+  for (const TuningPlan::Run& run : plan.runs) {
+    section.grid.rows.push_back(
+        {{run.config},
+         {run.node},
+         {run.succeeded ? "ok" : "failed", run.succeeded ? Style::kGood : Style::kBad},
+         {run.succeeded && !run.logic_files.empty() ? run.logic_files[0] : run.log}});
+  }
+  return section;
+}
+
 std::string removals_note(const std::vector<TuningPlan::Removal>& removals, std::string_view what) {
   std::vector<std::string> parts;
   parts.reserve(removals.size());
@@ -84,7 +101,7 @@ std::string removals_note(const std::vector<TuningPlan::Removal>& removals, std:
   return parts.empty() ? "" : fmt::format("{} removed: {}.", what, join_with_and(parts));
 }
 
-TensileSection explanation_section(const TuningPlan& plan, const TuningPlan::Size& size) {
+Section explanation_section(const TuningPlan& plan, const TuningPlan::Size& size) {
   Grid grid{{{"tile"},
              {"matrix instruction"},
              {"DepthU", true},
@@ -109,9 +126,8 @@ TensileSection explanation_section(const TuningPlan& plan, const TuningPlan::Siz
 
 }  // namespace
 
-std::vector<TensileSection> sections_of(const TuningPlan& plan) {
-  std::vector<TensileSection> sections{summary_section(plan), sizes_section(plan),
-                                       configs_section(plan)};
+std::vector<Section> sections_of(const TuningPlan& plan) {
+  std::vector<Section> sections{summary_section(plan), sizes_section(plan), configs_section(plan)};
   if (plan.is_explained) {
     for (const TuningPlan::ProblemType& type : plan.problem_types) {
       sections.push_back(
@@ -122,6 +138,11 @@ std::vector<TensileSection> sections_of(const TuningPlan& plan) {
     }
     for (const TuningPlan::Size& size : plan.sizes)
       sections.push_back(explanation_section(plan, size));
+  }
+  if (plan.projection) sections.push_back({.note = projection_answer(*plan.projection)});
+  if (!plan.runs.empty()) {
+    sections.push_back(runs_section(plan));
+    return sections;
   }
   sections.push_back(
       {.note =

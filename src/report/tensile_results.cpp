@@ -21,7 +21,7 @@ std::string speed_label(const Winner& winner) {
   return winner.gflops ? format_figure(*winner.gflops) : "";
 }
 
-TensileSection library_section(const TuningResults::Library& library) {
+Section library_section(const TuningResults::Library& library) {
   Grid grid{{{"M, N, batch, K"},
              {"winner"},
              {"matrix instruction"},
@@ -52,7 +52,7 @@ TensileSection library_section(const TuningResults::Library& library) {
                     library.ranked_within(16))};
 }
 
-TensileSection comparison_section(const TuningResults::Comparison& comparison) {
+Section comparison_section(const TuningResults::Comparison& comparison) {
   Grid grid{{{"M, N, batch, K"},
              {"before"},
              {"after"},
@@ -84,8 +84,8 @@ TensileSection comparison_section(const TuningResults::Comparison& comparison) {
 
 }  // namespace
 
-std::vector<TensileSection> sections_of(const TuningResults& results) {
-  std::vector<TensileSection> sections;
+std::vector<Section> sections_of(const TuningResults& results) {
+  std::vector<Section> sections;
   sections.reserve(results.libraries.size() + 1);
   for (const auto& library : results.libraries) sections.push_back(library_section(library));
   if (results.comparison) sections.push_back(comparison_section(*results.comparison));
@@ -112,7 +112,7 @@ Grid spreadsheet_of(const TuningResults& results) {
   return grid;
 }
 
-std::vector<TensileSection> sections_of(const KernelVerdicts& verdicts) {
+std::vector<Section> sections_of(const KernelVerdicts& verdicts) {
   Grid grid{{{"line", true},
              {"type"},
              {"matrix instruction"},

@@ -13,7 +13,4 @@ bool holds_one_run(std::string_view format);
 /// The winners as macros for C and C++.
 std::string render_header(const TuneResult& result, bool colour);
 
-/// "matmul 256x256x256 float32".
-std::string run_title(const TuneRun& run);
-
 }  // namespace opgauge

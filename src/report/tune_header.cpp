@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "report/tune.h"
+#include "report/tune_parts.h"
 
 namespace opgauge {
 namespace {

@@ -25,11 +25,6 @@ auto read_scalar(const YamlNode& node, const Read& read) {
 
 }  // namespace
 
-void refuse_node(const YamlNode& node, std::string_view cause) {
-  throw InputError(
-      fmt::format("line {}: {}{}{}", node.line, node.key, node.key.empty() ? "" : ": ", cause));
-}
-
 int64_t read_whole_number(std::string text, int64_t least, int64_t most) {
   std::erase(text, '_');
   // 4.000 may be four thousand.
@@ -39,11 +34,6 @@ int64_t read_whole_number(std::string text, int64_t least, int64_t most) {
     text = std::to_string(static_cast<int64_t>(*number));
   }
   return read_integer(text, least, most);
-}
-
-const std::string& text_of(const YamlNode& node) {
-  if (node.kind != Kind::kText) refuse_node(node, "expected a single value");
-  return node.text;
 }
 
 int64_t integer_of(const YamlNode& node, int64_t least, int64_t most) {
@@ -56,18 +46,6 @@ double number_of(const YamlNode& node, double least, double most) {
 }
 
 bool flag_of(const YamlNode& node) { return read_scalar(node, read_flag); }
-
-const std::vector<YamlNode>& items_of(const YamlNode& node) {
-  if (node.kind != Kind::kList && node.kind != Kind::kNull) refuse_node(node, "expected a list");
-  return node.children;
-}
-
-const std::vector<YamlNode>& members_of(const YamlNode& node) {
-  if (node.kind != Kind::kMap && node.kind != Kind::kNull) {
-    refuse_node(node, "expected lines of 'name: value'");
-  }
-  return node.children;
-}
 
 std::vector<int> integers_of(const YamlNode& node, size_t count, int most, std::string_view form) {
   if (node.kind != Kind::kList || node.children.size() != count) {
@@ -87,20 +65,6 @@ GemmSize size_of(const YamlNode& node) {
   }
   const auto at = [&](size_t i) { return integer_of(node.children[i], 1, kLargestDimension); };
   return {at(0), at(1), at(2), at(3)};
-}
-
-const YamlNode* find_member(const YamlNode& node, std::string_view key) {
-  if (node.kind != Kind::kMap) return nullptr;
-  for (const YamlNode& member : node.children) {
-    if (member.key == key && member.kind != Kind::kNull) return &member;
-  }
-  return nullptr;
-}
-
-const YamlNode& member_of(const YamlNode& node, std::string_view key) {
-  const YamlNode* member = find_member(node, key);
-  if (member == nullptr) refuse_node(node, fmt::format("{} is missing", key));
-  return *member;
 }
 
 }  // namespace opgauge::tensile

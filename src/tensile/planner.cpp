@@ -136,7 +136,7 @@ void Planner::keep_heaviest(Warnings& warnings) {
     for (const TileShapes& tile : catalog.tiles) {
       cycles = std::min(cycles, model.fastest(tile.shapes.front()).cycles);
     }
-    weighed[i] = {cycles * static_cast<double>(problem.calls), problem};
+    weighed[i] = {problem.share.value_or(cycles * static_cast<double>(problem.calls)), problem};
   });
   std::ranges::sort(weighed, [](const auto& a, const auto& b) {
     return std::tie(b.first, a.second.type, a.second.size) <
@@ -144,17 +144,19 @@ void Planner::keep_heaviest(Warnings& warnings) {
   });
   double total = 0;
   for (const auto& one : weighed) total += one.first;
-
-  const size_t kept = std::min<size_t>(weighed.size(), options_.most_problems.value_or(INT64_MAX));
+  const bool is_measured = problems_.front().share.has_value();
+  if (is_measured) total = 1;
+  size_t kept = 0;
+  double covered = 0;
+  for (; kept < weighed.size() && !options_.top.is_reached(static_cast<int64_t>(kept), covered);
+       ++kept) {
+    problems_[kept] = weighed[kept].second;
+    plan_.sizes[kept].share = weighed[kept].first / total;
+    covered += plan_.sizes[kept].share;
+  }
   problems_.resize(kept);
   plan_.sizes.resize(kept);
-  double covered = 0;
-  for (size_t i = 0; i < kept; ++i) {
-    problems_[i] = weighed[i].second;
-    plan_.sizes[i].share = weighed[i].first / total;
-    covered += plan_.sizes[i].share;
-  }
-  if (kept == weighed.size()) return;
+  if (kept == weighed.size() || is_measured) return;
   warnings.push_back(fmt::format("--top left out {}, with {} of the modelled time",
                                  count_text(static_cast<int64_t>(weighed.size() - kept), "problem"),
                                  share_text(std::max(0.0, 1 - covered))));

@@ -14,7 +14,7 @@ class Planner {
  public:
   struct Options {
     bool is_from_logs = false;  ///< Then the problems that take most time come first.
-    std::optional<int64_t> most_problems;
+    Top top;
     bool explains = false;
   };
 

@@ -78,6 +78,7 @@ struct Problem {
   ProblemType type;
   GemmSize size;
   int64_t calls = 1;
+  std::optional<double> share;  ///< Of a profile's time, in place of the modelled one.
 };
 
 /// "[864, 448, 1, 928]".

@@ -13,6 +13,11 @@ case $build_dir in
 esac
 cd "$(dirname "$0")"
 
+find_client() {
+  find "$build_dir/" -type f \( -name tensile_client -o -name tensilelite-client \) 2>/dev/null |
+    head -n 1
+}
+
 status=0
 for file in "$@"; do
   file=${file##*/}
@@ -22,17 +27,19 @@ for file in "$@"; do
     continue
   fi
 
-  # The first run builds the benchmark client, and the others use it.
-  client=$(find "$build_dir/" -type f \( -name tensile_client -o -name tensilelite-client \) \
-    2>/dev/null | head -n 1)
+  # The first run builds the benchmark client, and the others wait for it and use it.
+  mkdir -p "$work"
+  exec 9>work/.client.lock
+  if [ -z "$(find_client)" ]; then flock 9 2>/dev/null || true; fi
+  client=$(find_client)
   if [ -n "$client" ]; then
+    exec 9>&-
     option=--prebuilt-client=$client
   else
     option=--client-build-path=$build_dir
   fi
 
   echo "$file: tuning" >&2
-  mkdir -p "$work"
   if "$tensile_dir/Tensile/bin/Tensile" "$PWD/$file" "$work" "$option" >"$work/log.txt" 2>&1; then
     cp "./$file" "$work/finished.yaml"
   else

@@ -9,6 +9,7 @@
 #include "base/draft.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "base/wording.h"
 #include "tensile/embedded.h"
 
@@ -16,12 +17,6 @@ namespace opgauge::tensile {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string shell_word(std::string_view text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
-}
 
 std::string run_script(const Settings& settings) {
   constexpr std::string_view kPlace = "SETTING";
@@ -75,7 +70,7 @@ void RunFolder::draft(const std::string& name, std::string_view content) const {
   if (!file.is_open() || !write_all(file.get(), content)) refuse_write(path_ / name, errno);
 }
 
-std::vector<std::string> RunFolder::commit(std::vector<std::string> configs,
+std::vector<std::string> RunFolder::commit(const std::vector<std::string>& configs, Shard shard,
                                            const Settings& settings,
                                            const std::vector<std::string>& inputs,
                                            Warnings& warnings) {
@@ -86,7 +81,10 @@ std::vector<std::string> RunFolder::commit(std::vector<std::string> configs,
   }
   draft("run.sh", run_script(settings));
   draft("run_all.sh", run_all_script(configs));
-  std::vector<std::string> names = std::move(configs);
+  std::vector<std::string> names;
+  for (size_t i = 0; i < configs.size(); ++i) {
+    if (shard.has(i)) names.push_back(configs[i]);
+  }
   names.insert(names.end(), {"run.sh", "run_all.sh"});
 
   std::error_code error;

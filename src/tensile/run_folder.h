@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/spread.h"
 #include "tensile/settings.h"
 
 namespace opgauge::tensile {
@@ -21,10 +22,11 @@ class RunFolder {
   /// Several threads may call it at once.
   void draft(const std::string& name, std::string_view content) const;
 
-  /// Adds the scripts that run the drafted `configs`, moves all into place and gives their paths.
-  /// It refuses to replace any of the `inputs`.
-  std::vector<std::string> commit(std::vector<std::string> configs, const Settings& settings,
-                                  const std::vector<std::string>& inputs, Warnings& warnings);
+  /// Adds the scripts that run all `configs`, moves those and the shard's drafts into place and
+  /// gives their paths. It refuses to replace any of the `inputs`.
+  std::vector<std::string> commit(const std::vector<std::string>& configs, Shard shard,
+                                  const Settings& settings, const std::vector<std::string>& inputs,
+                                  Warnings& warnings);
 
  private:
   std::filesystem::path path_;

@@ -258,7 +258,7 @@ double device_memory_bytes(std::span<const size_t> members, std::span<const Prob
                            const Target& target) {
   std::array<double, 3> largest{};
   for (const size_t member : members) {
-    const auto& [type, size, calls] = problems[member];
+    const auto& [type, size, calls, share] = problems[member];
     const auto bytes = [&](int64_t elements, Type of) {
       return static_cast<double>(elements) * static_cast<double>(size.batch) * bytes_of(of);
     };

@@ -12,6 +12,7 @@
 #include "base/process.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/turns.h"
 #include "base/wording.h"
 #include "measure/standings.h"
 #include "tune/printed_time.h"
@@ -115,6 +116,8 @@ class CommandSubject : public LiveSubject {
     for (const std::string& word : request_.command) {
       command.arguments.push_back(substituted(word, command.environment));
     }
+    // It runs in our turn, and an opgauge inside it would wait for us for ever.
+    command.environment[kLockVariable] = kNoLocks;
     const Seconds limit = request_.problem.timing.timeout;
     try {
       ChildProcess child(command, kKeptOutput);

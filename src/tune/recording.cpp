@@ -33,10 +33,25 @@ Point sort_values(std::vector<std::string>& values) {
   return places;
 }
 
+void require_within_limit(size_t length) {
+  if (length > kMostBytes) throw InputError("it is longer than 1 GiB");
+}
+
+/// It keeps nothing, so that a small file that unpacks without end takes no memory.
+void require_within_limit(ByteStream stream) {
+  do {
+    stream.consume(stream.window().size());
+    require_within_limit(stream.offset());
+  } while (stream.extend());
+}
+
 std::string text_in(const std::filesystem::path& path) {
+  constexpr size_t kSmall = 16 << 20;
   ByteStream stream(path);
+  stream.fill(kSmall);
+  if (!stream.is_exhausted() && stream.file_size() > 0) require_within_limit(ByteStream(path));
   stream.fill(kMostBytes + 1);
-  if (stream.window().size() > kMostBytes) throw InputError("it is longer than 1 GiB");
+  require_within_limit(stream.window().size());
   if (!stream.damage().empty()) throw InputError(stream.damage());
   std::string text(stream.window());
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');

@@ -37,6 +37,15 @@ bool is_header(const Cells& cells) {
          });
 }
 
+/// Also a full-width one, U+FF10 to U+FF19, as East Asian keyboards type them.
+bool has_digit(std::string_view cell) {
+  for (size_t i = 0; i < cell.size(); ++i) {
+    const std::string_view three = cell.substr(i, 3);
+    if ((cell[i] >= '0' && cell[i] <= '9') || (three >= "０" && three <= "９")) return true;
+  }
+  return false;
+}
+
 class Table {
  public:
   /// With `is_narrow`, only the columns before the time are parameters, if there are any.
@@ -110,9 +119,13 @@ class Table {
 
   Recording::Outcome outcome_of(const std::string& cell) const {
     if (const auto time = parse_number(canonical_value(cell))) return outcome_from(*time * unit_);
-    if (cell.find_first_of("0123456789") == std::string::npos || cell == "#DIV/0!") {
-      return outcome_from(cell);
+    std::string bare = cell;
+    std::erase_if(
+        bare, [](char c) { return std::string_view("()[]").find(c) != std::string_view::npos; });
+    if (milliseconds_in(bare)) {
+      throw InputError(fmt::format("'{}' is a unit; put it in the title, as in time_us", cell));
     }
+    if (!has_digit(cell) || cell == "#DIV/0!") return outcome_from(cell);
     throw InputError(fmt::format("{} is '{}'; write a plain number such as 1.25, or none",
                                  titles_[time_column_], cell));
   }

@@ -72,8 +72,9 @@ class Searcher {
 
   std::optional<Point> claim(const Point& point) {
     std::optional<Point> admitted = ledger_.take(point) ? subject_.admit(point) : std::nullopt;
-    if (admitted) ledger_.take(*admitted);
-    return admitted;
+    if (!admitted) return std::nullopt;
+    ledger_.take(*admitted);
+    return point == plan_.first || plan_.owns(*admitted) ? admitted : std::nullopt;
   }
 
   std::optional<Point> next_point() {
@@ -146,6 +147,21 @@ int64_t trials_allowed(const Budget& budget, const StrategyKind& strategy, const
     throw InputError("a search may have 1,000,000 trials at most; give a --budget within that");
   }
   return static_cast<int64_t>(std::min(trials, kMostTrials));
+}
+
+void share_out(Shard shard, Shard round, const Space& space, SearchPlan& plan) {
+  plan.owns = [=](const Point& point) {
+    auto hash = static_cast<uint64_t>(round.index);
+    for (const char16_t choice : point) hash = Random(hash + choice).next();
+    return shard.has(hash);
+  };
+  if (plan.most_time) *plan.most_time /= static_cast<double>(round.count);
+  // The parts of the space differ in size, so one that is tried whole is not counted out.
+  if (space.is_counted() && static_cast<double>(plan.most_trials) >= space.size()) return;
+  const int64_t made = plan.resumed.empty() && plan.first ? 1 : std::ssize(plan.resumed);
+  const int64_t goal = (plan.most_trials * (round.index + 1) + round.count - 1) / round.count;
+  const int64_t left = std::max<int64_t>(0, goal - made);
+  plan.most_trials = made + left / shard.count + (shard.index < left % shard.count ? 1 : 0);
 }
 
 void search(const Space& space, Subject& subject, const SearchPlan& plan, TuneRun& run) {

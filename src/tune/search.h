@@ -18,6 +18,9 @@ struct SearchPlan {
   std::optional<Point> first;    ///< The default.
   std::vector<Point> suggested;  ///< By earlier results, best first.
 
+  /// Whether a point is this search's to try. The default always is.
+  std::function<bool(const Point&)> owns = [](const Point&) { return true; };
+
   /// Called if more trials are to follow resumed ones.
   std::function<void()> on_resume = [] {};
 
@@ -28,6 +31,10 @@ struct SearchPlan {
 
 /// The trials that a budget allows in a space. Throws InputError for a search without end.
 int64_t trials_allowed(const Budget& budget, const StrategyKind& strategy, const Space& space);
+
+/// Narrows a plan to a shard's part of the space, and of what is left of the budget until the end
+/// of that round. Each shard tries the default, against which its other trials are timed.
+void share_out(Shard shard, Shard round, const Space& space, SearchPlan& plan);
 
 /// Fills in the run's trials, the fastest as its best, and why it stopped, also on Ctrl-C.
 void search(const Space& space, Subject& subject, const SearchPlan& plan, TuneRun& run);

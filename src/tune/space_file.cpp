@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/values.h"
-#include "base/yaml.h"
+#include "base/yaml_values.h"
 #include "tune/strategy.h"
 #include "tune/value_list.h"
 
@@ -31,51 +31,32 @@ struct Statement {
   std::vector<std::string> warnings;
 };
 
-std::string place_of(const YamlNode& node) { return fmt::format("line {}: ", node.line); }
-
-[[noreturn]] void fail(const YamlNode& node, const std::string& cause) {
-  throw InputError(place_of(node) + cause);
-}
-
 template <typename Read>
 auto at_line(const YamlNode& node, const std::string& subject, const Read& read) {
   try {
     return read();
   } catch (const InputError& error) {
-    fail(node, subject + ": " + error.what());
+    refuse_at(node, subject + ": " + error.what());
   }
 }
 
-const YamlNode* member(const YamlNode& map, std::string_view key) {
-  const auto found = std::ranges::find_if(map.children, [&](const YamlNode& child) {
-    return lowercase(child.key) == lowercase(key) && child.kind != Kind::kNull;
-  });
-  return found != map.children.end() ? &*found : nullptr;
-}
-
-const YamlNode& required(const YamlNode& map, std::string_view key) {
-  const YamlNode* found = member(map, key);
-  if (found == nullptr) fail(map, fmt::format("'{}' is missing", key));
-  return *found;
-}
-
 /// One thing stands for a list of one.
-std::span<const YamlNode> items_of(const YamlNode* node) {
+std::span<const YamlNode> one_or_many(const YamlNode* node) {
   if (node == nullptr || node->kind == Kind::kNull) return {};
   return node->kind == Kind::kList ? std::span(node->children) : std::span(node, 1);
 }
 
-const std::string& text_of(const YamlNode& node) {
-  if (node.kind == Kind::kNull) fail(node, "a value is missing; put None or null in quotes");
-  if (node.kind != Kind::kText) fail(node, "expected one value, not a list or a map");
-  return node.text;
+std::string value_of(const YamlNode& node) {
+  if (node.kind == Kind::kNull) refuse_at(node, "a value is missing; put None or null in quotes");
+  return canonical_value(text_of(node));
 }
 
 std::string name_from(const YamlNode& node, std::string name) {
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
       !std::ranges::all_of(name, is_allowed)) {
-    fail(node, fmt::format("'{}' is no name for a parameter: use letters, digits and _", name));
+    refuse_at(node,
+              fmt::format("'{}' is no name for a parameter: use letters, digits and _", name));
   }
   return name;
 }
@@ -85,16 +66,17 @@ std::vector<std::string> values_from(const YamlNode& node, const std::string& na
   if (node.kind == Kind::kText && is_value_list(node.text)) {
     values = at_line(node, name, [&] { return read_value_list(node.text); });
   } else if (node.kind == Kind::kText && node.text.find_first_of(",;") != std::string::npos) {
-    fail(node, fmt::format("{}: put the values in brackets, as in [1, 2]", name));
+    refuse_at(node, fmt::format("{}: put the values in brackets, as in [1, 2]", name));
   } else {
-    for (const YamlNode& item : items_of(&node)) {
+    for (const YamlNode& item : one_or_many(&node)) {
       if (!item.quoted && item.text.find("range(") != std::string::npos) {
-        fail(item, name + ": write range(…) without brackets, or put the whole list in quotes");
+        refuse_at(item,
+                  name + ": write range(…) without brackets, or put the whole list in quotes");
       }
-      values.push_back(canonical_value(text_of(item)));
+      values.push_back(value_of(item));
     }
   }
-  if (values.empty()) fail(node, name + " has no values");
+  if (values.empty()) refuse_at(node, name + " has no values");
   return values;
 }
 
@@ -106,13 +88,13 @@ Group group_of_maps(const YamlNode& node) {
   }
   for (const YamlNode& row : node.children) {
     if (group.names.empty() || row.children.size() != group.names.size()) {
-      fail(row, fmt::format("each row of {} must set the same parameters", node.key));
+      refuse_at(row, fmt::format("each row of {} must set the same parameters", node.key));
     }
     std::vector<std::string>& values = group.rows.emplace_back();
     for (const std::string& name : group.names) {
       const auto value = std::ranges::find(row.children, name, &YamlNode::key);
-      if (value == row.children.end()) fail(row, fmt::format("'{}' is missing", name));
-      values.push_back(canonical_value(text_of(*value)));
+      if (value == row.children.end()) refuse_at(row, fmt::format("'{}' is missing", name));
+      values.push_back(value_of(*value));
     }
   }
   return group;
@@ -125,9 +107,9 @@ Group group_from(const YamlNode& node) {
   Group group;
   for (const std::string& name : split(node.key, ',')) group.names.push_back(name_from(node, name));
   if (group.names.size() == 1) return Group::of(group.names[0], values_from(node, node.key));
-  for (const YamlNode& row : items_of(&node)) {
+  for (const YamlNode& row : one_or_many(&node)) {
     if (row.kind != Kind::kList || row.children.size() != group.names.size()) {
-      fail(row, fmt::format("each row of '{}' needs {} values", node.key, group.names.size()));
+      refuse_at(row, fmt::format("each row of '{}' needs {} values", node.key, group.names.size()));
     }
     group.rows.push_back(values_from(row, node.key));
   }
@@ -137,21 +119,21 @@ Group group_from(const YamlNode& node) {
 Statement read_own(const YamlNode& root) {
   const std::vector<std::string> keys{"parameters",  "restrictions", "default", "tune_params",
                                       "constraints", "defaults",     "params",  "conditions"};
-  const bool is_bare = member(root, "parameters") == nullptr &&
-                       member(root, "tune_params") == nullptr && member(root, "params") == nullptr;
+  const bool is_bare = find_member(root, "parameters") == nullptr &&
+                       find_member(root, "tune_params") == nullptr &&
+                       find_member(root, "params") == nullptr;
   Statement said;
   for (const YamlNode& node : root.children) {
     const std::string key = lowercase(node.key);
     const bool is_known = std::ranges::count(keys, key) > 0;
     if (key == "restrictions" || key == "constraints" || key == "conditions") {
-      for (const YamlNode& item : items_of(&node)) {
+      for (const YamlNode& item : one_or_many(&node)) {
         said.restrictions.push_back({text_of(item), place_of(item)});
       }
     } else if (is_known && node.kind != Kind::kMap) {
-      fail(node, fmt::format("'{}' must hold lines of NAME: VALUE", node.key));
+      refuse_at(node, fmt::format("'{}' must hold lines of NAME: VALUE", node.key));
     } else if (key == "default" || key == "defaults") {
-      for (const YamlNode& one : node.children)
-        said.defaults[one.key] = canonical_value(text_of(one));
+      for (const YamlNode& one : node.children) said.defaults[one.key] = value_of(one);
     } else if (is_known) {
       for (const YamlNode& one : node.children) said.groups.push_back(group_from(one));
     } else if (is_bare && node.kind != Kind::kMap && !key.starts_with("restr")) {
@@ -159,15 +141,15 @@ Statement read_own(const YamlNode& root) {
     } else if (node.kind == Kind::kText && !nearest_name(key, keys)) {
       said.warnings.push_back(fmt::format("{}'{}' is ignored", place_of(node), node.key));
     } else {
-      fail(node, unknown_name("key", node.key, {keys.begin(), keys.begin() + 3}));
+      refuse_at(node, unknown_name("key", node.key, {keys.begin(), keys.begin() + 3}));
     }
   }
   return said;
 }
 
 void read_t1_budget(const YamlNode& node, Budget& budget) {
-  const std::string& value = text_of(required(node, "BudgetValue"));
-  const std::string& type = text_of(required(node, "Type"));
+  const std::string& value = text_of(member_of(node, "BudgetValue"));
+  const std::string& type = text_of(member_of(node, "Type"));
   at_line(node, "Budget", [&] {
     const size_t kind = position_of(
         "type", type, {"TuningDuration", "ConfigurationCount", "ConfigurationFraction"});
@@ -180,20 +162,21 @@ void read_t1_budget(const YamlNode& node, Budget& budget) {
 Statement read_t1(const YamlNode& root, const YamlNode& space) {
   // Published files have defaults that break their own conditions.
   Statement said{.defaults_must_hold = false};
-  for (const YamlNode& one : items_of(&required(space, "TuningParameters"))) {
-    const std::string name = name_from(one, text_of(required(one, "Name")));
-    const std::vector<std::string> values = values_from(required(one, "Values"), name);
+  for (const YamlNode& one : one_or_many(&member_of(space, "TuningParameters"))) {
+    const std::string name = name_from(one, text_of(member_of(one, "Name")));
+    const std::vector<std::string> values = values_from(member_of(one, "Values"), name);
     said.groups.push_back(Group::of(name, values));
-    const std::span<const YamlNode> given = items_of(member(one, "Default"));
+    const std::span<const YamlNode> given = one_or_many(find_member(one, "Default"));
     if (!given.empty() && values.size() > 1) said.defaults[name] = canonical_value(given[0].text);
   }
-  for (const YamlNode& one : items_of(member(space, "Conditions"))) {
-    const YamlNode& expression = required(one, "Expression");
+  for (const YamlNode& one : one_or_many(find_member(space, "Conditions"))) {
+    const YamlNode& expression = member_of(one, "Expression");
     said.restrictions.push_back({text_of(expression), place_of(expression)});
   }
-  for (const YamlNode& one : items_of(member(root, "Budget"))) read_t1_budget(one, said.budget);
-  if (const YamlNode* search = member(root, "Search")) {
-    const std::string& name = text_of(required(*search, "Name"));
+  for (const YamlNode& one : one_or_many(find_member(root, "Budget")))
+    read_t1_budget(one, said.budget);
+  if (const YamlNode* search = find_member(root, "Search")) {
+    const std::string& name = text_of(member_of(*search, "Name"));
     try {
       said.strategy = strategy_named(name).name;
     } catch (const InputError&) {
@@ -232,10 +215,11 @@ SpaceFile read_space_file(const std::filesystem::path& path) {
     const YamlNode root = parse_yaml(text);
     if (root.kind != Kind::kMap)
       throw InputError("line 1: expected 'parameters:' and their values");
-    if (member(root, "tune_params_keys") != nullptr || member(root, "results") != nullptr) {
+    if (find_member(root, "tune_params_keys") != nullptr ||
+        find_member(root, "results") != nullptr) {
       throw InputError("it holds results, which go with --replay or --warm-start");
     }
-    const YamlNode* t1 = member(root, "ConfigurationSpace");
+    const YamlNode* t1 = find_member(root, "ConfigurationSpace");
     Statement said = t1 != nullptr ? read_t1(root, *t1) : read_own(root);
     Space space(Axes(said.groups), said.restrictions);
     std::optional<Point> default_point = default_of(space, said);

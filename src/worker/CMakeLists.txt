@@ -1,6 +1,6 @@
 opgauge_library(worker
-  SOURCES feed.cpp host.cpp pinning.cpp plugin.cpp protocol.cpp serve.cpp
-  USES opgauge_device nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  SOURCES feed.cpp gpu_survey.cpp host.cpp pinning.cpp plugin.cpp protocol.cpp serve.cpp
+  USES opgauge_gpu nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS "-O2;-falign-loops=64")
 
 add_executable(opgauge-worker main.cpp)
@@ -18,7 +18,7 @@ add_dependencies(opgauge-worker opgauge-launcher)
 
 # The same worker, as a library that the user's interpreter loads. That may have brought an older
 # C++ library of its own, as conda's does, so this one carries what it needs.
-add_library(python-host MODULE python/entry.cpp python/guest.cpp)
+add_library(python-host MODULE python/devices.cpp python/entry.cpp python/guest.cpp)
 target_link_libraries(python-host PRIVATE opgauge_worker)
 target_link_options(python-host PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL)
 

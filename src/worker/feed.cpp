@@ -9,14 +9,17 @@ namespace opgauge {
 
 std::vector<int64_t> input_offsets(std::span<const TensorSlot> inputs, const Batch& batch) {
   Random random(batch.slide_seed);
-  std::vector<int64_t> moved(inputs.size());
-  for (int64_t& start : moved) start = random.below(kStartRange / kShortStep) * kShortStep;
+  std::vector<int64_t> moved;
+  moved.reserve(inputs.size());
+  for (const TensorSlot& input : inputs) {
+    moved.push_back(random.below(kStartRange / input.alignment) * input.alignment);
+  }
   std::vector<int64_t> offsets;
   offsets.reserve(inputs.size() * batch.calls());
   for (int64_t call = 0; call < batch.calls(); ++call) {
     const uint64_t bits = random.next();
     for (size_t i = 0; i < inputs.size(); ++i) {
-      moved[i] += kShortStep << ((bits >> (i % 64)) & 1);
+      moved[i] += inputs[i].alignment << ((bits >> (i % 64)) & 1);
       offsets.push_back(inputs[i].offset +
                         (inputs[i].source == TensorSlot::kSlides ? moved[i] : 0));
     }

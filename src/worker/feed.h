@@ -12,15 +12,17 @@
 
 namespace opgauge {
 
-/// A sliding input moves forward through its buffer by one of these before every call.
-inline constexpr int64_t kShortStep = 64;
-inline constexpr int64_t kLongStep = 128;
+/// Before each tensor, and after it and its room.
+inline constexpr int64_t kGuardBytes = 4096;
 
 /// Batches start anywhere in a page, so that no one alignment of the tensors decides a result.
 inline constexpr int64_t kStartRange = 4096;
 
-/// The room that a sliding input needs after its end for a batch of that many calls.
-constexpr int64_t room_to_slide(int64_t calls) { return kStartRange + calls * kLongStep; }
+/// The room that a sliding input needs after its end for a batch of that many calls. Before each,
+/// it moves forward by once or twice its alignment.
+constexpr int64_t room_to_slide(int64_t calls, int64_t alignment) {
+  return kStartRange + calls * 2 * alignment;
+}
 
 /// Where each input lies in each call, call by call.
 std::vector<int64_t> input_offsets(std::span<const TensorSlot> inputs, const Batch& batch);

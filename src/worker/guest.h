@@ -4,7 +4,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "device/cpu_device.h"
+#include "device/device.h"
 #include "worker/protocol.h"
 
 namespace opgauge {
@@ -32,9 +32,7 @@ class Guest {
   virtual Reply describe() = 0;
   virtual Reply answer(const Query& /*query*/) { return {Reply::Outcome::kUnsupported}; }
 
-  virtual std::unique_ptr<Device> make_device(Timer timer) {
-    return std::make_unique<CpuDevice>(timer);
-  }
+  virtual std::unique_ptr<Device> make_device(const Prepare& problem) = 0;
 
   /// The arguments outlive the guest's use of them.
   virtual Reply prepare(const Prepare& problem, std::span<std::byte> memory, Device& device) = 0;

@@ -24,6 +24,9 @@ class Host {
  private:
   Seconds time_calls(const Batch& batch, Range calls, bool cold);
   void rewrite_inputs(const Batch& batch, int64_t call);
+  bool rewrites() const;
+  Range place_of(size_t input, int64_t call) const;
+  void withhold_inputs(int64_t call);
   void evict_tensors(int64_t call);
   uint64_t glance() const;
 
@@ -32,6 +35,7 @@ class Host {
   std::span<std::byte> memory_;
   Prepare problem_;
   std::vector<int64_t> offsets_;
+  std::vector<Range> touched_;  ///< By the last batch.
   uint64_t last_glance_ = 0;
 };
 

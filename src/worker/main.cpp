@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "base/text.h"
-#include "worker/plugin.h"
+#include "worker/gpu_survey.h"
 #include "worker/serve.h"
 
 int main(int argc, char** argv) {
@@ -17,6 +17,8 @@ int main(int argc, char** argv) {
   for (const char* cpu : std::span(argv, argc).subspan(2)) {
     cpus.push_back(static_cast<int>(opgauge::parse_integer(cpu).value_or(0)));
   }
-  opgauge::PluginGuest guest{std::string(argv[1])};
-  opgauge::serve(guest, cpus);
+  const std::string plugin = argv[1];
+  opgauge::PluginGuest guest(plugin);
+  opgauge::GpuSurvey survey;
+  opgauge::serve(plugin == opgauge::kGpuSurvey ? survey : guest, cpus);
 }

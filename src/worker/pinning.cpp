@@ -24,6 +24,7 @@ void ThreadPinning::after_batch() {
   std::map<int, Helper> present;
   std::vector<std::pair<std::chrono::nanoseconds, int>> busiest_first;
   for (const int thread : other_threads()) {
+    if (!helpers_.contains(thread) && is_ending(thread)) continue;
     const Helper before = helpers_[thread];
     const std::chrono::nanoseconds total = thread_cpu_time(thread);
     present[thread] = {total, total - before.total, before.cpu};

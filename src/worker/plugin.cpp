@@ -3,7 +3,11 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "base/text.h"
+#include "device/gpu/gpu_device.h"
 
 namespace opgauge {
 namespace {
@@ -16,13 +20,14 @@ std::vector<opgauge_setting> as_c_settings(const Settings& settings) {
   return list;
 }
 
-std::vector<DLTensor> as_c_tensors(const std::vector<TensorSlot>& slots, std::byte* memory) {
+std::vector<DLTensor> as_c_tensors(const std::vector<TensorSlot>& slots, std::byte* memory,
+                                   DLDevice place) {
   std::vector<DLTensor> tensors;
   tensors.reserve(slots.size());
   for (const TensorSlot& slot : slots) {
     tensors.push_back({
         .data = memory + slot.offset,
-        .device = {kDLCPU, 0},
+        .device = place,
         .ndim = static_cast<int>(slot.spec.shape.size()),
         .dtype = info(slot.spec.dtype).dlpack,
         .shape = const_cast<int64_t*>(slot.spec.shape.data()),
@@ -31,6 +36,15 @@ std::vector<DLTensor> as_c_tensors(const std::vector<TensorSlot>& slots, std::by
     });
   }
   return tensors;
+}
+
+/// The sources of rewritten inputs come last, and no kernel needs them.
+std::span<std::byte> seen_by_kernels(const Prepare& problem, std::span<std::byte> memory) {
+  for (const TensorSlot& input : problem.inputs) {
+    if (input.source == TensorSlot::kSlides) continue;
+    memory = memory.first(std::min(std::ssize(memory), input.source));
+  }
+  return memory;
 }
 
 std::string text_in(const std::array<char, OPGAUGE_TEXT_SIZE>& buffer) {
@@ -55,6 +69,7 @@ void PluginGuest::load() {
   find(plugin_.prepare, "opgauge_prepare");
   find(plugin_.release, "opgauge_release");
   find(plugin_.describe, "opgauge_describe");
+  plugin_.is_for_gpu = dlsym(library, "opgauge_runs_on_gpu") != nullptr;
   if (plugin_.run == nullptr) {
     throw Refusal(
         Outcome::kFailed,
@@ -68,12 +83,26 @@ Reply PluginGuest::describe() {
   return {outcome_of(status), text_in(text)};
 }
 
+std::unique_ptr<Device> PluginGuest::make_device(const Prepare& problem) {
+  if (plugin_.is_for_gpu == (problem.device == "cpu")) {
+    throw Refusal(Outcome::kUnsupported,
+                  plugin_.is_for_gpu
+                      ? "runs only with --device cuda or hip"
+                      : "runs only with --device cpu, unless it defines OPGAUGE_GPU");
+  }
+  if (!plugin_.is_for_gpu) return std::make_unique<CpuDevice>(problem.timer);
+  return std::make_unique<gpu::GpuDevice>(
+      problem.device,
+      gpu::GpuDevice::Options{problem.timer, problem.pin_memory, problem.meters_memory});
+}
+
 Reply PluginGuest::prepare(const Prepare& problem, std::span<std::byte> memory, Device& device) {
-  memory_ = memory.data();
-  inputs_ = as_c_tensors(problem.inputs, memory_);
-  outputs_ = as_c_tensors(problem.outputs, memory_);
+  memory_ = device.mirror(seen_by_kernels(problem, memory));
+  inputs_ = as_c_tensors(problem.inputs, memory_, device.place());
+  outputs_ = as_c_tensors(problem.outputs, memory_, device.place());
   attributes_ = as_c_settings(problem.attributes);
   parameters_ = as_c_settings(problem.parameters);
+  message_ = memo_ = {};
   problem.memo.copy(memo_.data(), memo_.size() - 1);
   call_ = {
       .size = sizeof call_,
@@ -95,11 +124,11 @@ Reply PluginGuest::prepare(const Prepare& problem, std::span<std::byte> memory, 
   const int status = plugin_.prepare != nullptr ? plugin_.prepare(&call_) : OPGAUGE_OK;
   if (status != OPGAUGE_OK) refuse(status, "opgauge_prepare");
   prepared_ = true;
-  return {Outcome::kOk, text_in(message_), text_in(memo_)};
+  return {.message = text_in(message_), .memo = text_in(memo_), .can_restart = plugin_.is_for_gpu};
 }
 
 void PluginGuest::release() {
-  if (prepared_ && plugin_.release != nullptr) plugin_.release(&call_);
+  if (std::exchange(prepared_, false) && plugin_.release != nullptr) plugin_.release(&call_);
 }
 
 void PluginGuest::begin_batch(const Batch& /*batch*/, std::span<const int64_t> offsets) {

@@ -16,6 +16,7 @@ struct Plugin {
   decltype(&opgauge_prepare) prepare = nullptr;
   decltype(&opgauge_release) release = nullptr;
   decltype(&opgauge_describe) describe = nullptr;
+  bool is_for_gpu = false;
 };
 
 /// An implementation behind <opgauge/plugin.h>.
@@ -26,6 +27,7 @@ class PluginGuest : public Guest {
 
   void load() override;
   Reply describe() override;
+  std::unique_ptr<Device> make_device(const Prepare& problem) override;
   Reply prepare(const Prepare& problem, std::span<std::byte> memory, Device& device) override;
   void release() override;
   void begin_batch(const Batch& batch, std::span<const int64_t> offsets) override;

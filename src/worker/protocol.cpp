@@ -28,10 +28,13 @@ void from_json(const Json& json, TensorSpec& spec) {
           json.at("strides")};
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TensorSlot, spec, offset, source, rolls, scales, writable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TensorSlot, spec, offset, source, rolls, scales, writable,
+                                   alignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prepare, op, inputs, outputs, attributes, parameters, threads,
-                                   memo, timer, sync_each_call, definition)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, slide_seed, warmup_calls, timed_calls, cold, for_checking)
+                                   memo, timer, sync_each_call, definition, device, pin_memory,
+                                   meters_memory)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, slide_seed, warmup_calls, timed_calls, cold, for_checking,
+                                   withholds, sustained)
 NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Outcome, {{Reply::Outcome::kFailed, "failed"},
                                               {Reply::Outcome::kOk, "ok"},
                                               {Reply::Outcome::kUnsupported, "unsupported"},
@@ -40,7 +43,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Reply::Outcome, {{Reply::Outcome::kFailed, "failed"
 // NOLINTNEXTLINE(misc-const-correctness): in the library's macro.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reply, outcome, message, memo, data, clock, elapsed,
                                                 wall, glance, page_faults, files, memory_bytes,
-                                                cpu_time)
+                                                cpu_time, can_restart)
 
 std::string as_line(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";

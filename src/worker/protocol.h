@@ -31,6 +31,7 @@ struct TensorSlot {
   bool rolls = false;
   bool scales = false;
   bool writable = false;
+  int64_t alignment = 64;  ///< That it keeps as it slides.
 
   static constexpr int64_t kSlides = -1;
 };
@@ -38,7 +39,7 @@ struct TensorSlot {
 /// Asks for the implementation's library version.
 struct Describe {};
 
-/// Fixes the problem. Comes once, before any batch.
+/// Fixes the problem. Comes before any batch, and again only if the reply `can_restart`.
 struct Prepare {
   std::string op;
   std::vector<TensorSlot> inputs;
@@ -50,6 +51,9 @@ struct Prepare {
   Timer timer = Timer::kWall;
   bool sync_each_call = false;
   std::string definition;  ///< For Python: what the probe of a user's operator found, in JSON.
+  std::string device = "cpu";
+  bool pin_memory = false;
+  bool meters_memory = false;  ///< Inspect will be asked what it holds of an accelerator's.
 };
 
 /// A run of calls, each on other values.
@@ -59,6 +63,8 @@ struct Batch {
   int64_t timed_calls = 1;
   bool cold = false;
   bool for_checking = false;  ///< Given values stay as they are, and new memory holds poison.
+  bool withholds = false;     ///< See Device::withhold. Its times mean nothing.
+  bool sustained = false;     ///< For meters: only calls, with no timer and no copies.
 
   int64_t calls() const { return warmup_calls + timed_calls; }
 };
@@ -85,6 +91,9 @@ struct Reply {
   std::string memo;
   std::string data;
   Seconds clock{0};  ///< The worker's own, as it answers.
+
+  /// Of Prepare: a new process would be costly, and another Prepare starts this one afresh.
+  bool can_restart = false;
 
   // Of a batch.
   Seconds elapsed{0};   ///< Its timed calls together.

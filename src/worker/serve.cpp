@@ -42,6 +42,10 @@ class Session {
       return std::visit([this](const auto& order) { return handle(order); }, decode_order(line));
     } catch (const Refusal& refusal) {
       return refusal.reply();
+    } catch (const StrayWork& stray) {
+      return {Reply::Outcome::kWrong, stray.what()};
+    } catch (const DeviceError& error) {
+      return {error.is_busy() ? Reply::Outcome::kBusy : Reply::Outcome::kFailed, error.what()};
     } catch (const std::exception& error) {
       return {Reply::Outcome::kFailed, (host_ ? "threw: " : "") + std::string(error.what())};
     }
@@ -52,7 +56,10 @@ class Session {
   Reply handle(const Linger& /*order*/) { return host_->linger(); }
 
   Reply handle(const Prepare& order) {
-    device_ = guest_.make_device(order.timer);
+    host_.reset();
+    // An earlier mirror is kept until the new one is made, which so lands on other pages.
+    const auto old_memory = std::move(memory_);
+    const auto old_device = std::exchange(device_, guest_.make_device(order));
     memory_ = device_->attach(kMemoryDescriptor);
     memory_at_start_ = private_memory();
     host_ = std::make_unique<Host>(*device_, guest_, memory_->bytes(), order);
@@ -81,6 +88,10 @@ class Session {
                 .cpu_time = process_cpu_time(other_threads())};
     reply.files = mapped_files();
     guest_.inspect(reply);
+    if (!device_) return reply;
+    reply.memory_bytes = device_->memory_taken().value_or(reply.memory_bytes);
+    const std::string remark = device_->remark();
+    reply.message += (reply.message.empty() || remark.empty() ? "" : "; ") + remark;
     return reply;
   }
 
@@ -88,8 +99,8 @@ class Session {
   ThreadPinning pinning_;
   bool loaded_ = false;
   int64_t memory_at_start_ = 0;
+  std::unique_ptr<SharedMemory> memory_;  ///< It outlives a device that has pinned it.
   std::unique_ptr<Device> device_;
-  std::unique_ptr<SharedMemory> memory_;
   std::unique_ptr<Host> host_;
 };
 

@@ -14,7 +14,7 @@ namespace {
 Plan plan_of(const CompareRequest& request) {
   Python python(request, {});
   Discovery discovery(request.discovery, python);
-  return plan_cases(request, CpuDevice(), discovery);
+  return plan_cases(request, CpuDevice(), python, discovery);
 }
 
 using testing::ElementsAre;

@@ -69,9 +69,12 @@ class Opgauge:
     def __init__(self, folder):
         self.folder = folder
         self.env = {**os.environ, "OPGAUGE_CACHE_DIR": str(folder / "cache")}
+        self.env["OPGAUGE_HISTORY_DIR"] = str(folder / "history")
+        self.env["OPGAUGE_LOCK_DIR"] = str(folder / "locks")
         self.env["VIRTUAL_ENV"] = sys.prefix
         # The tests' kernels crash on purpose, and vendors' libraries keep what they allocate.
         self.env["ASAN_OPTIONS"] = "handle_segv=0:detect_leaks=0"
+        self.env["TSAN_OPTIONS"] = "handle_segv=0:atexit_sleep_ms=0"
 
     def start(self, *arguments, env=None, prefix=(), **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}

@@ -1,6 +1,7 @@
 """A case is reused only while nothing that it depends on has changed."""
 
 import json
+import os
 import sqlite3
 import time
 from contextlib import closing
@@ -125,6 +126,15 @@ def test_it_is_off_unless_asked_for(opgauge):
     opgauge.write("opgauge.yaml", "cache: {directory: mine, expiration: 0.001}")
     time.sleep(0.002)
     assert not is_cached(opgauge, "--impl=native")
+
+
+def test_the_cpu_that_a_run_starts_on_does_not_matter(opgauge):
+    cpus = [str(cpu) for cpu in sorted(os.sched_getaffinity(0))]
+    starts = [
+        ("taskset", "-c", cpu, "taskset", "-c", ",".join(cpus)) for cpu in (cpus[0], cpus[-1])
+    ]
+    found = [is_cached(opgauge, "--impl=native", "--threads=1", prefix=one) for one in starts]
+    assert found == [False, True]
 
 
 def test_runs_share_it_at_once_and_any_may_be_killed(opgauge):

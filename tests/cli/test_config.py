@@ -42,7 +42,11 @@ def test_the_sample_runs_its_testing_section_unchanged(opgauge):
 
 
 def test_init_writes_a_file_that_loads_and_never_replaces_one(opgauge):
-    assert json.loads(opgauge.run("init", "--format=json").stdout)["files"] == ["opgauge.yaml"]
+    assert json.loads(opgauge.run("init", "--format=json").stdout)["files"] == [
+        "opgauge.yaml",
+        "templates/report.txt.j2",
+        "templates/report.json.j2",
+    ]
     assert "# The least number of timed calls" in (opgauge.folder / "opgauge.yaml").read_text()
     assert len(opgauge.compare("--impl=native")["cases"]) == 4
     assert "already exists" in opgauge.run("init", status=2).stderr
@@ -169,7 +173,7 @@ def test_only_a_busy_device_is_retried(opgauge):
     found = [(one["status"], one.get("retries")) for one in first.values()]
     assert found == [("ok", 2), ("failed", 2), ("wrong", None)]
     assert (opgauge.folder / "wrong").read_text() == "..", "once for each case"
-    assert "WARNING: recovers met a busy device; retry 2 of 2" in done.stderr
+    assert "WARNING: recovers and stays_busy met a busy device; retry 2 of 2" in done.stderr
 
 
 @not_under_sanitizers
@@ -205,3 +209,13 @@ def test_tensors_that_each_take_a_sixth_of_memory_are_checked_in_pieces(opgauge)
     results = opgauge.race(*arguments, preexec_fn=limit, status=1)
     assert results["native"]["status"] == "ok"
     assert "1 of 25165824 elements" in results[wrong]["message"]
+
+
+def test_a_trial_that_met_a_busy_device_is_repeated(opgauge):
+    source = opgauge.add_kernel(top=BUSY_AT_FIRST)
+    opgauge.write("opgauge.yaml", "error_handling: {max_retries: 2, retry_delay: 0}")
+    space = opgauge.write("space.yaml", "{parameters: {log: [a, b], busy: [2]}, default: {log: a}}")
+    options = (f"--impl={source}", f"--space={space}", "--max-time=0.01", "--format=json")
+    done = opgauge.run("tune", "add", "--shape=4", *options)
+    assert [one["status"] for one in json.loads(done.stdout)["runs"][0]["trials"]] == ["ok", "ok"]
+    assert done.stderr.count("met a busy device; retry 2 of 2") == 2

@@ -75,10 +75,13 @@ def test_an_own_operator_on_given_values(scripted):
 
 def test_a_device_that_is_absent_or_cannot_be_synchronised_is_refused(scripted):
     def refusal(device, **env):
-        return scripted.run("compare", "add", f"--device={device}", env=env, status=2).stderr
+        arguments = ["compare", "add", "--impl=torch", f"--device={device}"]
+        return scripted.run(*arguments, env=env, status=2).stderr
 
     assert "it cannot be synchronised" in refusal("npu", SCRIPTED_NO_SYNC="1")
-    assert "finds no such device" in refusal("cuda", CUDA_VISIBLE_DEVICES="")
+    assert "finds no such device" in refusal(
+        "cuda", CUDA_VISIBLE_DEVICES="", HIP_VISIBLE_DEVICES=""
+    )
     assert "unknown device 'mps'" in refusal("mps")
 
 

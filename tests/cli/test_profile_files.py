@@ -331,3 +331,29 @@ def test_nsys_keeps_processes_apart_and_their_environment_private(opgauge):
         ("aten::mm", "8x4, 4x2", 0.3)
     ]
     assert "secret" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("kind", "direction", "recoverable_us"),
+    [
+        (1, "HtoD", 90),
+        (2, "DtoH", 90),
+        (8, "DtoD", 50),
+        (11, "HtoD", 90),
+        (12, "DtoH", 90),
+        (13, "DtoD", 50),
+    ],
+)
+def test_nsys_copies_have_a_direction_in_unified_memory_too(
+    opgauge, kind, direction, recoverable_us
+):
+    name = database(
+        opgauge,
+        "report.sqlite",
+        StringIds=["id,value", (1, "gemm")],
+        CUPTI_ACTIVITY_KIND_KERNEL=["start,end,deviceId,demangledName", (1000, 50_000, 0, 1)],
+        CUPTI_ACTIVITY_KIND_MEMCPY=["start,end,deviceId,copyKind", (50_000, 150_000, 0, kind)],
+    )
+    found = findings(analyze(opgauge, name))["copies"]
+    assert [one["name"] for one in found["operators"]] == [f"Memcpy {direction}"]
+    assert found["recoverable_us"] == recoverable_us

@@ -149,7 +149,10 @@ def test_an_unknown_device_is_not_called_idle(opgauge):
 
 @each_row("expected.tsv")
 def test_the_text_fits_a_screen_and_no_rule_is_noise(opgauge, row):
-    lines = opgauge.run("analyze", PUBLIC / row["file"]).stdout.splitlines()
+    # The text repeats the path, whose length must not depend on where the data is kept.
+    folder = "profiling_results_of_run_1"
+    (opgauge.folder / folder).symlink_to(PUBLIC)
+    lines = opgauge.run("analyze", f"{folder}/{row['file']}").stdout.splitlines()
     assert len(lines) <= 40
     assert max(map(len, lines)) <= 100
     found = analysis_of(row["file"])

@@ -1,6 +1,8 @@
-"""How the scripts get packages, tried against stand-ins for the system's tools."""
+"""How the scripts get packages, against stand-ins for the system's tools, and what they build."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -77,3 +79,14 @@ def test_another_distribution_gets_a_list(need_packages):
     assert "missing: no-such-tool (Debian: gone)" in done.stderr
     assert "going on without no/such.h (Debian: extra)" in done.stderr
     assert "here" not in done.stderr
+
+
+def test_a_first_build_uses_a_precompiled_header_only_at_its_own_level(tmp_path):
+    """GCC 12 crashes otherwise, and the tests' own build has no such headers to show it."""
+    subprocess.run(["cmake", "-GNinja", "-S", ROOT, "-B", tmp_path], check=True)
+    levels = {}
+    for entry in json.loads((tmp_path / "compile_commands.json").read_text()):
+        if header := re.search(r"opgauge_\w+\.dir/cmake_pch", entry["command"]):
+            levels.setdefault(header[0], set()).add(re.findall(r" -O\d", entry["command"])[-1])
+    assert levels
+    assert [header for header, seen in levels.items() if len(seen) > 1] == []

@@ -131,6 +131,8 @@ def test_a_table_reads_the_same_however_it_was_saved(opgauge, text):
         ("a,time_ms\n", "it holds no configurations"),
         ("a,time_ms\n1,2\n2,1,5\n", "line 3: 3 cells under 2 titles"),
         ("a,time_ms\n1,2 ms\n", "line 2: time_ms is '2 ms'"),
+        ("a,time_ms\n1,\uff12\n", "line 2: time_ms is '\uff12'"),
+        ("a,time\n-,(us)\n1,2\n", "line 2: '(us)' is a unit"),
         ("a\ttime_ms\n1,024\t2\n", "line 2: the comma in '1,024' may mark"),
         ("a,time_ms\n1,-2\n", "line 2: a time must be above 0"),
         ('{"results": [{"configuration": {"a": 1}}]}', "record 0: 'invalidity' is missing"),

@@ -28,6 +28,8 @@ function(skip_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 endfunction()
 
+add_subdirectory(cuda)
+
 if(OPGAUGE_SANITIZE)
   return()  # QEMU cannot map a sanitizer's shadow memory.
 endif()

@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <deque>
-#include <limits>
 
 #include "base/random.h"
+#include "expectations.h"
 #include "kernels/cpu/native.h"
 #include "ops/operators.h"
 #include "tensor/random_fill.h"
@@ -50,22 +49,9 @@ class FencedBuffer {
   std::byte* data_;
 };
 
-void plant_specials(const TensorSpec& spec, void* data, Random& random) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  for (const float special : {kInfinity, -kInfinity, std::numeric_limits<float>::quiet_NaN()}) {
-    store_element(spec.dtype, data, random.below(spec.elements()), special);
-  }
-}
-
 /// Whether padding times an infinite weight gives NaN differs among libraries, and among our paths.
 bool takes_specials(const TensorSpec& spec) {
   return !is_integer(spec.dtype) && spec.name != "weight";
-}
-
-bool agrees(double value, const Expected& expected) {
-  if (std::isnan(expected.value)) return std::isnan(value);
-  if (std::isinf(expected.value)) return value == expected.value;
-  return std::abs(value - expected.value) <= expected.tolerance;
 }
 
 testing::AssertionResult check_once(Kernel& kernel, const Problem& problem, Random& random,

@@ -169,10 +169,11 @@ TEST(Race, ATimeOfZeroGivesNoRatioAndBreaksNoReport) {
     EXPECT_FALSE(result.cases[0].results[1].speedup);
     EXPECT_FALSE(result.has_fault());
     for (const auto& format : compare_formats()) {
-      const std::string report = format.render(result, false) +
-                                 (format.left_out != nullptr ? format.left_out(result) : "");
+      std::string report = format.render(result, false) +
+                           (format.left_out != nullptr ? format.left_out(result) : "");
+      if (format.name == kHtml) report.resize(report.find("<script>"));  // Its data comes before.
       EXPECT_THAT(report, HasSubstr("too fast to measure")) << format.name;
-      EXPECT_THAT(report, Not(testing::ContainsRegex("inf|[^_]nan|null"))) << format.name;
+      EXPECT_THAT(report, Not(testing::ContainsRegex("inf|[^_a-z]nan|null"))) << format.name;
     }
   }
 }
@@ -226,6 +227,20 @@ TEST(Race, GoesOnPastItsTimeForTheLeastNumberOfCalls) {
     EXPECT_GE(one.timing.value_or(Timing{}).calls, 100);
     EXPECT_LE(one.timing.value_or(Timing{}).calls, 200);
   }
+}
+
+TEST(Race, OnlyASlowImplementationThatIsAloneGetsUnderTenGenerations) {
+  const auto generations_of = [](int implementations, Seconds time) {
+    ScriptedRace race;
+    for (int i = 0; i < implementations; ++i)
+      race.enter_add("", [=](const Moment&) { return time; });
+    const CaseResult result = race.run();
+    EXPECT_NEAR(result.results[0].timing.value_or(Timing{}).median / time, 1, 1e-6);
+    return result.effort.generations;
+  };
+  EXPECT_EQ(generations_of(1, 40s), 1);
+  EXPECT_EQ(generations_of(1, 1s), 10);
+  EXPECT_EQ(generations_of(2, 40s), 10);
 }
 
 TEST(Race, StopsAtThePrecisionAskedForWhateverTheVerdict) {

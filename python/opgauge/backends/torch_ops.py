@@ -17,7 +17,7 @@ Function = Callable[..., Any]
 
 
 def prepare(problem: Problem) -> Route:
-    compute = {"add": add, "matmul": matmul, "conv2d": conv2d}.get(problem.op, pool)(problem)
+    compute = function_for(problem)
     direct = directly(problem, compute)
     if problem.is_plain:
         return choose(problem, [direct])
@@ -42,8 +42,14 @@ def is_hopeless(problem: Problem) -> bool:
     return not has_help and bool(problem.outputs[0].numel() * depth > 1e8)
 
 
-def add(_: Problem) -> Function:
-    return torch.add  # type: ignore[no-any-return]
+def function_for(problem: Problem) -> Function:
+    if problem.op == "add":
+        return torch.add  # type: ignore[no-any-return]
+    if problem.op == "matmul":
+        return matmul(problem)
+    if problem.op == "conv2d":
+        return conv2d(problem.attributes)
+    return pool(problem.op, problem.attributes)
 
 
 def matmul(problem: Problem) -> Function:
@@ -54,13 +60,13 @@ def matmul(problem: Problem) -> Function:
     return lambda a, b, bias, out=None: fused(bias, a, b, out=out)
 
 
-def conv2d(problem: Problem) -> Function:
-    windows = Windows.of(problem.attributes)
+def conv2d(attributes: dict[str, str]) -> Function:
+    windows = Windows.of(attributes)
     convolve = functools.partial(
         functional.conv2d,
         stride=windows.stride,
         dilation=windows.dilation,
-        groups=int(problem.attributes["groups"]),
+        groups=int(attributes["groups"]),
     )
     if windows.pad_left == windows.pad_right:
         return functools.partial(convolve, padding=windows.pad_left)
@@ -68,9 +74,9 @@ def conv2d(problem: Problem) -> Function:
     return lambda x, *rest: convolve(functional.pad(x, (left, right, top, bottom)), *rest)
 
 
-def pool(problem: Problem) -> Function:
-    windows = Windows.of(problem.attributes)
-    reduce, index = problem.attributes["reduce"], problem.attributes["index"]
+def pool(op: str, attributes: dict[str, str]) -> Function:
+    windows = Windows.of(attributes)
+    reduce, index = attributes["reduce"], attributes["index"]
     if windows.pad_left != windows.pad_right:
         raise UnsupportedError("pads both sides alike")
     if index == "tensor":
@@ -85,12 +91,12 @@ def pool(problem: Problem) -> Function:
         if math.prod(windows.dilation) > 1:
             raise UnsupportedError("has no dilated average")
         return functools.partial(
-            getattr(functional, f"avg_{problem.op}"),
+            getattr(functional, f"avg_{op}"),
             count_include_pad=windows.count_include_pad,
             divisor_override=1 if reduce == "sum" else None,
             **common,
         )
-    name = f"max_{problem.op}"
+    name = f"max_{op}"
     select = functools.partial(
         getattr(functional, f"{name}_with_indices") if index == "plane" else getattr(torch, name),
         dilation=windows.dilation,

@@ -1,5 +1,6 @@
 """The other end of src/measure/oracle.h: the only process that knows the right outputs."""
 
+import copy
 import json
 import time
 from dataclasses import asdict
@@ -11,6 +12,7 @@ from opgauge.errors import RefusalError
 from opgauge.problems.probe import Probe, open_definition
 from opgauge.problems.tolerance import Expectation, Finding, Precision
 from opgauge.tensors import DTYPES, Memory, Tensor, framework_with, is_float, store
+from opgauge.training import Gradients
 from opgauge.worker.results import Slot
 from opgauge.worker.roles import Role
 from opgauge.worker.switches import set_up_torch
@@ -32,6 +34,7 @@ class Oracle:
         self.stamp: int | None = None
         self.expected: list[Expectation] = []
         self.usual: list[Expectation] = []
+        self.kept: dict[int, list[Expectation]] = {}  # By stamp, for the next implementation.
         if role.device != "cpu":
             from opgauge.worker.accelerator import Accelerator
 
@@ -53,6 +56,9 @@ class Oracle:
         self.supply.float_values = tuple(self.definition["float_values"])
         if self.reference is not None:
             self.reference.template = self.definition["template"]
+            self.reference.gradients = gradients = Gradients.of(self.definition)
+            if gradients is not None:
+                self.supply.upstream = [one.spec for one in self.inputs[gradients.input_count :]]
             specs = [[one.spec for one in slots] for slots in (self.inputs, self.outputs)]
             self.precision = Precision.of(specs[0], specs[1], self.definition["is_wide"])
         return "", ""
@@ -80,9 +86,9 @@ class Oracle:
             view(self.memory, at, one.spec)
             for at, one in zip(evidence["offsets"], self.inputs, strict=True)
         ]
-        if evidence["stamp"] != self.stamp:
-            self.expect(inputs, evidence["is_trial"])
+        if evidence["stamp"] != self.stamp or evidence["stamp"] in self.kept:
             self.stamp = evidence["stamp"]
+            self.expect(inputs, evidence)
         declared = evidence.get("rtol"), evidence.get("atol")
         for output, (slot, expected) in enumerate(zip(self.outputs, self.expected, strict=True)):
             got = framework_with(slot.spec.dtype).view(self.memory, slot.offset, slot.spec)
@@ -109,19 +115,28 @@ class Oracle:
             raise RefusalError("returns other shapes for other values, which opgauge cannot race")
         return [one.reshape(-1) for one in results]
 
-    def expect(self, inputs: list[Tensor], is_trial: bool) -> None:
+    def expect(self, inputs: list[Tensor], evidence: dict[str, Any]) -> None:
         for old in self.expected:
             old.wide = old.working = None  # Only their errors are needed again.
+        stamp, is_trial = evidence["stamp"], evidence["is_trial"]
+        fresh = self.kept.get(stamp) or self.expectations(inputs, is_trial)
+        size = sum(8 * one.spec.elements + one.spec.nbytes for one in self.outputs)
+        if (len(self.kept) + 1) * size <= evidence["keepable_bytes"]:
+            self.kept[stamp] = fresh
+        # Copies, since an appeal widens their limits, and that is for one implementation only.
+        self.expected = [copy.copy(one) for one in fresh]
+        if not is_trial:
+            self.usual = self.expected
+
+    def expectations(self, inputs: list[Tensor], is_trial: bool) -> list[Expectation]:
         working = self.results(inputs)
         wide = self.results(inputs, wide=True) if self.definition["runs_wide"] else working
-        self.expected = [
+        return [
             Expectation(
                 slot.spec, wide[i], working[i], self.precision, self.usual[i] if is_trial else None
             )
             for i, slot in enumerate(self.outputs)
         ]
-        if not is_trial:
-            self.usual = self.expected
 
     def appeal(
         self, finding: Finding, inputs: list[Tensor], output: int, got: Tensor

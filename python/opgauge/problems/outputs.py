@@ -17,13 +17,12 @@ def written_inputs(run: Run, blocks: list[Block]) -> list[int]:
 
 
 def outputs_of(
-    run: Run, blocks: list[Block], written: list[int], has_scratch: bool
+    run: Run, names: list[str], blocks: list[Block], written: list[int], has_scratch: bool
 ) -> list[Output]:
     """What it returns, and then the inputs that it changed, unless those are only scratch."""
     outputs: list[Output] = []
     left = list(written)
-    for position, tensor in enumerate(run.returned):
-        name = "out" if len(run.returned) == 1 else f"out{position}"
+    for name, tensor in zip(names, run.returned, strict=True):
         replaced = next((i for i in left if run.inputs[i] is tensor), None)
         if replaced is None:
             dtype = (framework_of(tensor) or NUMPY).dtype_of(tensor)

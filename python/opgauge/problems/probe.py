@@ -6,6 +6,7 @@ from typing import Any
 
 from opgauge.arguments import positional_names
 from opgauge.errors import InputError, describe
+from opgauge.problems.gradients import find_gradients
 from opgauge.problems.outputs import has_views, outputs_of, written_inputs
 from opgauge.problems.pieces import bad_values, difference, is_flat, shapes_of
 from opgauge.problems.reference import Reference, Run
@@ -33,7 +34,7 @@ def open_definition(role: Role, question: dict[str, Any]) -> tuple[Supply, Refer
     reference = Reference(subject)
     names = [one for one in positional_names(reference.function) if one not in reference.keywords]
     required = [one for one in positional_names(reference.function, True) if one in names]
-    return Supply(question, subject, names, len(required)), reference
+    return Supply(question, subject, question.get("names", names), len(required)), reference
 
 
 class Probe:
@@ -44,6 +45,11 @@ class Probe:
         self.warnings = list(self.reference.subject.notes) if self.reference else []
         self.sizes_first()
         self.draw()
+        self.input_count = len(self.blocks)
+        if self.reference is not None and question["pass"] != "forward":
+            gradients, self.supply.upstream = find_gradients(self.reference, self.blocks, question)
+            self.reference.gradients = gradients
+            self.draw()
 
     def sizes_first(self) -> None:
         """A problem file may ask for more than there is, which is best known before it tries."""
@@ -76,6 +82,9 @@ class Probe:
         inputs = []
         for i, (block, character) in enumerate(zip(self.blocks, characters, strict=True)):
             is_place = character.is_buffer or (takes_zeros and character.is_zero)
+            is_place |= (
+                i >= self.input_count
+            )  # Many a backward kernel reuses its gradient's memory.
             inputs.append(
                 {
                     "spec": asdict(block.spec),
@@ -85,9 +94,14 @@ class Probe:
                     "writable": is_place or i in found.get("written", ()),
                 }
             )
-        specs = [block.spec for block in self.blocks]
+        specs = [block.spec for block in self.blocks[: self.input_count]]
         shapes = ["x".join(map(str, spec.shape)) or "1" for spec in specs]
-        trials = trials_for(self.blocks, characters, self.works) if self.reference else ()
+        upstream = len(self.supply.upstream)
+        trials = trials_for(self.blocks, characters, self.works, upstream) if self.reference else ()
+        if self.reference is not None and self.reference.gradients is not None:
+            found["gradients"] = asdict(self.reference.gradients)
+        if self.reference is not None and self.reference.subject.replay is not None:
+            found["attributes"] = self.reference.subject.replay.attributes()
         return found | {
             "question": self.question,
             "inputs": inputs,
@@ -114,7 +128,8 @@ class Probe:
     def examine_reference(self, reference: Reference) -> dict[str, Any]:
         first = self.within_domain(self.run(self.blocks))
         written = written_inputs(first, self.blocks)
-        outputs = outputs_of(first, self.blocks, written, reference.subject.is_gpu_mode)
+        names = reference.output_names(len(first.returned))
+        outputs = outputs_of(first, names, self.blocks, written, reference.subject.is_gpu_mode)
         self.unreturned = [i for _, i in outputs[len(first.returned) :] if i is not None]
         specs = [one.spec for one in self.blocks] + [spec for spec, _ in outputs]
         require_memory(specs, self.question["memory_bytes"], self.hint)

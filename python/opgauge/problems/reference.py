@@ -11,7 +11,16 @@ import numpy as np
 from opgauge.arguments import put_together, typed
 from opgauge.errors import InputError
 from opgauge.problems.subjects import Subject
-from opgauge.tensors import DTYPES, NUMPY, Tensor, framework_of, is_float, leaves_of
+from opgauge.tensors import (
+    DTYPES,
+    NUMPY,
+    Tensor,
+    framework_of,
+    is_float,
+    leaves_of,
+    torch_framework,
+)
+from opgauge.training import Gradients, Step, parameters_for, result_names
 
 
 @dataclass
@@ -36,6 +45,7 @@ class Reference:
         self.function = subject.build_function()
         self.keywords = typed(subject.question["arguments"])
         self.template = ""
+        self.gradients: Gradients | None = None
 
     @functools.cached_property
     def wide_function(self) -> Any:
@@ -70,7 +80,19 @@ class Reference:
                 from opgauge.problems.torch_modes import in_float64
 
                 stack.enter_context(in_float64())
-            returned = leaves_of(function(*put_together(self.template, copies), **self.keywords))
+            returned = self.call(function, copies)
         for leaf in returned:
             require_checkable(leaf)
         return Run(returned, copies)
+
+    def call(self, function: Any, inputs: list[Tensor]) -> list[Tensor]:
+        bound = functools.partial(function, **self.keywords)
+        if self.gradients is None:
+            return leaves_of(bound(*put_together(self.template, inputs)))
+        parameters = parameters_for(function, self.gradients.parameters)
+        with torch_framework().torch.enable_grad():
+            found = Step(self.gradients, bound, parameters, self.template, inputs).both()
+        return [one.detach() if hasattr(one, "detach") else one for one in found]
+
+    def output_names(self, count: int) -> list[str]:
+        return self.gradients.output_names() if self.gradients else result_names(count)

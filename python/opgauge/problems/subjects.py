@@ -16,7 +16,7 @@ from opgauge.arguments import parameters_of, positional_names, typed
 from opgauge.errors import InputError, suggestion
 from opgauge.loading import find_function, load_module
 from opgauge.tensors import NUMPY, Framework, torch_framework
-from opgauge.worker.roles import Role
+from opgauge.worker.roles import DEFINITIONS, REPLAY, Role
 
 
 def add_problem_folders(reference: str) -> None:
@@ -46,6 +46,7 @@ class Subject:
     def __init__(self, role: Role, question: dict[str, Any]) -> None:
         self.device = role.device
         self.question = question
+        self.is_builtin = role.reference == DEFINITIONS
         self.sizes = typed(question["sizes"])
         self.notes: list[str] = []
         target = sources.Target.parse(role.reference)
@@ -57,7 +58,10 @@ class Subject:
         self.is_gpu_mode = "generate_input" in defined and not question["inputs"]
         self.is_kernelbench = "get_inputs" in defined
         if self.sizes and not (self.is_gpu_mode or self.is_kernelbench):
-            raise InputError("--shape NAME=VALUE is for a problem file; a function takes --input")
+            raise InputError(
+                "--shape NAME=VALUE is for a problem file, or for a size that an --input names, "
+                f"as in --input {next(iter(self.sizes))}x64"
+            )
         add_problem_folders(role.reference)
         if self.is_gpu_mode and target.file is not None:
             self.notes += own_tolerance(target.file)
@@ -71,8 +75,18 @@ class Subject:
             or (role.is_discovered and "torch" in sys.modules)
         )
         self.framework: Framework = torch_framework() if takes_torch else NUMPY
+        self.replay = None
+        if role.reference == REPLAY:
+            self.replay = self.found(question["op"], question["call"])
+            question |= {"inputs": self.replay.inputs(), "names": self.replay.names()}
+            if not question["inputs"]:
+                raise InputError("it has no tensor among its arguments")
 
     def build_function(self) -> Any:
+        if self.replay is not None:
+            return self.replay.function()
+        if self.is_builtin:
+            return self.found(self.question["op"], self.question["attributes"])
         return as_function(self.found, self.construct)
 
     def redirected(self, device: str) -> contextlib.AbstractContextManager[None]:

@@ -104,6 +104,7 @@ class Supply:
             raise InputError(f"give each input ({', '.join(names)}), as in --input 8x4096:float16")
         self.is_given = self.subject is not None or any("file" in one for one in self.listed)
         self.float_values: Values = (-1, 1)
+        self.upstream: list[Spec] = []  # The gradients that a backward pass starts from.
 
     def wishes(self, number: int, device: str = "") -> tuple[str, list[Wish]]:
         """The template of the arguments, and their tensors."""
@@ -136,7 +137,7 @@ class Supply:
             )
             if wish.source is None and wish.values is None:
                 wish.values = (0, shortest_axis(wishes) - 1)
-        return template, wishes
+        return template, wishes + [Wish(spec, None, (-1, 1)) for spec in self.upstream]
 
     def wish_for(self, tensor: Tensor, keeps_layout: bool) -> Wish:
         framework = framework_of(tensor) or NUMPY
@@ -154,8 +155,9 @@ class Supply:
         dtype = listed.get("dtype") or self.question["dtype"] or "float32"
         usual = self.float_values if is_float(dtype) else WHOLE_RANGES.get(dtype)
         own = listed.get("values")
+        spec = Spec.row_major("", dtype, tuple(listed["shape"]))
         return Wish(
-            Spec.row_major("", dtype, tuple(listed["shape"])),
+            replace(spec, strides=tuple(listed.get("strides", spec.strides))),
             None,
             (own[0], own[1]) if own else usual,
             bool(own),

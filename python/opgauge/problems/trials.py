@@ -67,16 +67,18 @@ def rules_for(
 
 
 def trials_for(
-    blocks: list[Block], characters: list[Character], works: Test
+    blocks: list[Block], characters: list[Character], works: Test, gradient_count: int
 ) -> Iterator[tuple[str, Variations]]:
     """Those on which the reference itself stays finite. A range that the user gave is kept to."""
     free = [i for i, one in enumerate(characters) if one.is_real and not blocks[i].has_own_range]
-    if not free:
+    # A gradient from upstream only changes sign. Scaled, it would scale every error with it.
+    own = [i for i in free if i < len(blocks) - gradient_count]
+    if not own:
         return
     # Weights keep their size: if all inputs shrank, a dropped epsilon would shrink with them.
-    leading = [i for i in free if blocks[i].spec.shape == blocks[free[0]].spec.shape]
-    most = max(blocks[i].spec.elements for i in free)
-    largest = [i for i in free if blocks[i].spec.elements == most]
+    leading = [i for i in own if blocks[i].spec.shape == blocks[own[0]].spec.shape]
+    most = max(blocks[i].spec.elements for i in own)
+    largest = [i for i in own if blocks[i].spec.elements == most]
 
     def changing(group: list[int], factor: float, signs: int) -> Variations:
         return [(factor, signs) if i in group else (1, native.KEPT) for i in range(len(blocks))]

@@ -28,7 +28,7 @@ class Accelerator:
         self.pins = role.pin_memory
         if self.kind == "npu":
             importlib.import_module("torch_npu")
-        self.api = getattr(self.torch, self.kind, None)
+        self.api: Any = getattr(self.torch, self.kind, None)
         if self.api is None or not self.api.is_available():
             raise UnsupportedError(f"torch {self.torch.__version__} finds no such device")
         try:
@@ -63,6 +63,17 @@ class Accelerator:
             "index": index,
             "uuid": str(getattr(properties, "uuid", "")),
         }
+
+    def driver_name(self) -> str:
+        """The device as src/device/gpu/driver.h takes it, or nothing if it is no such GPU."""
+        platform = "hip" if self.torch.version.hip else "cuda"
+        return f"{platform}:{self.index}" if self.kind == "cuda" else ""
+
+    def stream_address(self) -> int:
+        return int(self.api.current_stream().cuda_stream)
+
+    def mirror_address(self) -> int:
+        return int(self.mirror.data_ptr())
 
     def attach(self, memory: Memory, size: int, inputs: list[range]) -> Any:
         self.host = self.torch.frombuffer(memory, dtype=self.torch.uint8, count=size)

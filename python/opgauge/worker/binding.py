@@ -1,7 +1,7 @@
 """Decides which keywords an implementation gets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from opgauge.arguments import parameters_of, positional_names, typed
@@ -14,24 +14,33 @@ TORCH_KEYWORDS = {
     "conv2d": ("stride", "padding", "dilation", "groups"),
     "pool2d": ("kernel_size", "stride", "padding", "ceil_mode"),
     "pool3d": ("kernel_size", "stride", "padding", "ceil_mode"),
+    "gelu": ("approximate",),
+    "attention": ("is_causal", "enable_gqa"),
 }
 
 
 @dataclass
 class Binding:
-    trailing: tuple[Any, ...]  # Positional arguments after the inputs.
-    keywords: dict[str, Any]
-    takes_outputs: bool
-    note: str
+    trailing: tuple[Any, ...] = ()  # Positional arguments after the inputs.
+    keywords: dict[str, Any] = field(default_factory=dict)
+    takes_outputs: bool = False
+    note: str = ""
 
 
 def offered_keywords(problem: dict[str, Any], is_builtin: bool) -> dict[str, Any]:
     """What a function gets if it has a parameter of that name."""
-    attributes = {name: text for name, text in problem["attributes"].items() if name != "shape"}
+    attributes = {
+        name: text for name, text in problem["attributes"].items() if name not in ("shape", "pass")
+    }
     offered = {"threads": problem["threads"], **typed(attributes)}
     if not is_builtin:
         return offered
     offered["bias"] = None
+    if "eps" in attributes:
+        offered["eps"] = offered["epsilon"] = float(attributes["eps"])
+    if "causal" in attributes:
+        offered["causal"] = offered["is_causal"] = attributes["causal"] == "1"
+        offered["enable_gqa"] = attributes["heads"] != attributes["kv_heads"]
     if "window" in attributes:
         windows = Windows.of(attributes)
         offered |= vars(windows) | {
@@ -42,6 +51,13 @@ def offered_keywords(problem: dict[str, Any], is_builtin: bool) -> dict[str, Any
             "index": attributes.get("index", "none"),
         }
     return offered
+
+
+def count_required(function: Callable[..., Any], problem: dict[str, Any], is_builtin: bool) -> int:
+    """Its parameters that only a tensor can fill."""
+    offered = offered_keywords(problem, is_builtin).keys() | problem["parameters"].keys()
+    offered -= {one["spec"]["name"] for one in problem["inputs"]}
+    return sum(name not in offered for name in positional_names(function, True))
 
 
 def bind(
@@ -80,7 +96,7 @@ def bind(
     unfilled = [
         one for one in positional_names(function, True)[argument_count:] if one not in keywords
     ]
-    takes_outputs = "out" in free or len(unfilled) == len(outputs)
+    takes_outputs = bool(outputs) and ("out" in free or len(unfilled) == len(outputs))
     if len(unfilled) == len(outputs):
         keywords |= zip(unfilled, outputs, strict=True)
     elif takes_outputs:

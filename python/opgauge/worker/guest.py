@@ -59,6 +59,9 @@ class Guest:
     def stage(self, offsets: memoryview, calls: int) -> list[Any]:
         return list(self.actor.stage(offsets.cast("q").tolist(), calls))
 
+    def inputs_rewritten(self) -> None:
+        self.actor.inputs_rewritten()
+
     def collect(self, result: object) -> bool:
         return bool(self.actor.collect(result))
 

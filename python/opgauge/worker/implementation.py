@@ -4,6 +4,7 @@ import gc
 import inspect
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,13 +15,16 @@ from opgauge import sources
 from opgauge.arguments import put_together
 from opgauge.backends.routes import Problem
 from opgauge.errors import UnsupportedError
-from opgauge.loading import find_function, load_module
+from opgauge.loading import find_function, function_named_for, load_module
 from opgauge.problems.subjects import Subject, add_problem_folders, as_function
 from opgauge.tensors import NUMPY, Framework, Memory, Tensor, torch_framework
+from opgauge.training import Gradients, parameters_for
 from opgauge.worker.accelerator import Accelerator
-from opgauge.worker.binding import bind
+from opgauge.worker.binding import Binding, bind, count_required
+from opgauge.worker.calls import AutogradCalls, Calls, PlainCalls
+from opgauge.worker.checkout import CheckoutFinder
 from opgauge.worker.results import Collector, Slot
-from opgauge.worker.roles import Role
+from opgauge.worker.roles import DEFINITIONS, Role
 from opgauge.worker.switches import set_up_torch, switched_on
 from opgauge.worker.tampering import Seals
 
@@ -39,6 +43,7 @@ class Implementation:
         self.target = sources.Target.parse(role.target)
         self.accelerator: Accelerator | None = None
         self.collector: Collector | None = None
+        self.finder = CheckoutFinder(role.work_tree, role.checkout) if role.checkout else None
         self.is_loaded = False
 
     def load(self) -> None:
@@ -91,7 +96,6 @@ class Implementation:
         """Returns a note, and the memo for the case's later workers."""
         self.load()
         definition = json.loads(problem["definition"] or "{}")
-        self.template = definition.get("template", "")
         self.inputs = [Slot.from_json(one) for one in problem["inputs"]]
         self.slides = all(one["source"] < 0 for one in problem["inputs"])
         outputs = [Slot.from_json(one) for one in problem["outputs"]]
@@ -105,37 +109,87 @@ class Implementation:
         out = [self.framework.view(self.memory, one.offset, one.spec) for one in outputs]
         inputs = self.views([one.offset for one in self.inputs])
 
-        memo = ""
-        if self.role.is_builtin:
+        if self.role.is_builtin and not self.role.is_reference:
             route = self.module.prepare(Problem.of(problem, self.framework, inputs, out))
-            self.function, note, memo = route.run, route.note, route.name
-            self.trailing: tuple[Any, ...] = ()
-            self.keywords: dict[str, Any] = {}
-            takes_outputs = True
+            binding = Binding(takes_outputs=True, note=route.note)
+            self.calls: Calls = PlainCalls(route.run, binding, "", len(inputs))
+            memo = route.name
         else:
-            self.function = self.own_function(problem["op"], definition)
-            count = len(put_together(self.template, inputs))
-            binding = bind(
-                self.function,
-                problem,
-                not self.role.reference,
-                count,
-                out,
-                self.role.optional_parameters,
-            )
-            self.trailing, self.keywords, note = binding.trailing, binding.keywords, binding.note
-            takes_outputs = binding.takes_outputs
-        self.collector = self.make_collector(outputs, memory, definition, takes_outputs)
+            self.calls, memo = self.own_calls(problem, definition, inputs, out), ""
+        if self.role.compiles:
+            self.compile(problem["parameters"], inputs)
+        binding = self.calls.binding
+        self.collector = self.make_collector(outputs, memory, definition, binding.takes_outputs)
         # As timeit does. Young garbage is collected between batches.
         gc.collect()
         gc.disable()
-        return note, memo
+        return binding.note, memo
 
-    def own_function(self, op: str, definition: dict[str, Any]) -> Any:
-        name = self.target.function
+    def own_calls(
+        self,
+        problem: dict[str, Any],
+        definition: dict[str, Any],
+        inputs: list[Tensor],
+        out: list[Tensor],
+    ) -> Calls:
+        function = self.own_function(problem, definition)
+        gradients = Gradients.of(definition)
+        template = definition.get("template", "")
+        input_count = gradients.input_count if gradients else len(inputs)
+        count = len(put_together(template, inputs[:input_count]))
+        count_with_gradients = count + len(inputs) - input_count
+        is_builtin = self.role.reference in ("", DEFINITIONS)
+
+        def bound(count: int, outputs: list[Tensor]) -> Binding:
+            given = problem | {"parameters": {}} if self.role.compiles else problem
+            if self.role.is_builtin:  # It has its attributes already.
+                given = given | {"op": "", "attributes": {}}
+            return bind(function, given, is_builtin, count, outputs, self.role.optional_parameters)
+
+        if (
+            gradients is None
+            or count_required(function, problem, is_builtin) >= count_with_gradients
+        ):
+            return PlainCalls(function, bound(count_with_gradients, out), template, input_count)
+        if self.framework is NUMPY:
+            raise UnsupportedError(
+                "NumPy has no autograd: for a backward pass, take the result's gradient as one "
+                "more argument and return the inputs' gradients"
+            )
+        torch_framework().torch.set_grad_enabled(True)
+        parameters = parameters_for(function, gradients.parameters)
+        return AutogradCalls(function, bound(count, []), template, gradients, parameters)
+
+    def compile(self, parameters: dict[str, str], inputs: list[Tensor]) -> None:
+        from opgauge.backends.compiled import Compiled
+
+        def rehearse() -> None:
+            # On zeros: the inputs have no values yet, and the reference may write to them.
+            function, keywords, arguments = self.calls.stage([[x.clone().zero_() for x in inputs]])
+            self.calls.before_call()
+            function(*arguments, **keywords)
+
+        compiled = Compiled(self.calls.function, parameters)
+        self.calls.function = compiled.function
+        compiled.finish(rehearse)
+
+    def own_function(self, problem: dict[str, Any], definition: dict[str, Any]) -> Any:
+        op = problem["op"]
+        if self.role.is_builtin:
+            dtypes = [problem[side][0]["spec"]["dtype"] for side in ("inputs", "outputs")]
+            if dtypes[0] != dtypes[1]:
+                raise UnsupportedError("gives a result only in its inputs' type")
+            return self.module.function_for(op, problem["attributes"])
         if self.role.is_reference:
-            return Subject(self.role, definition["question"]).build_function()
-        found = find_function(self.module, name, op, ("ModelNew", "custom_kernel", "Model"))
+            subject = Subject(self.role, definition["question"])
+            if self.role.compiles and subject.framework is NUMPY:
+                raise UnsupportedError("compiles only a reference that is written with torch")
+            return subject.build_function()
+        first_choices = ("ModelNew", "custom_kernel", "Model")
+        name = self.target.function
+        if self.role.goes_by_name and not self.role.is_discovered:
+            name = function_named_for(self.module, name, op)
+        found = find_function(self.module, name, op.replace("::", "_"), first_choices)
 
         def construct(model: Any) -> Any:
             if self.role.reference:
@@ -174,12 +228,15 @@ class Implementation:
         if self.accelerator is not None:
             self.accelerator.upload()
         count = len(self.inputs)
-        arguments = [
-            put_together(self.template, self.views(offsets[call * count : (call + 1) * count]))
-            + self.trailing
-            for call in range(calls if self.slides else 1)
-        ]
-        return [self.function, self.keywords, *(arguments if self.slides else arguments * calls)]
+        places = (offsets[call * count : (call + 1) * count] for call in range(calls))
+        inputs = [self.views(one) for one in islice(places, calls if self.slides else 1)]
+        function, keywords, *arguments = self.calls.stage(inputs)
+        return [function, keywords, *(arguments if self.slides else arguments * calls)]
+
+    def inputs_rewritten(self) -> None:
+        if self.accelerator is not None:
+            self.accelerator.upload_inputs()
+        self.calls.before_call()
 
     def collect(self, result: object) -> bool:
         assert self.collector is not None
@@ -199,5 +256,7 @@ class Implementation:
         )
         if getattr(builder, "grid_dim", None):  # Set by a launch.
             notes.append("runs in Triton's interpreter, whose time says nothing of a GPU's")
+        if self.finder is not None and self.finder.borrowed:
+            notes.append(self.finder.note())
         peak = host_bytes if self.accelerator is None else self.accelerator.peak_bytes()
         return "; ".join(notes), peak - self.collector.copied_bytes

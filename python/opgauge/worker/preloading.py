@@ -9,7 +9,13 @@ import sys
 from opgauge.worker.roles import Role
 
 # Each takes from a third of a second to several, and starts no thread and opens no device.
-SLOW_TO_IMPORT = ("triton.language", "torch._inductor.config", "torch._dynamo")
+SLOW_TO_IMPORT = (
+    "triton.language",
+    "torch._inductor.config",
+    "torch._dynamo",
+    "torch.fx.experimental.symbolic_shapes",  # By the first backward pass.
+    "ml_dtypes",  # For NumPy's narrow types.
+)
 
 
 class Preloader:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from opgauge.sources import Target
 
+DEFINITIONS = "opgauge.backends.definitions:function_for"
+REPLAY = "opgauge.backends.replay:function_for"
+
 
 @dataclass(frozen=True)
 class Role:
@@ -13,7 +16,11 @@ class Role:
     is_discovered: bool
     is_builtin: bool
     is_reference: bool
+    goes_by_name: bool
     needs_torch: bool
+    compiles: bool
+    work_tree: str
+    checkout: str
     optional_parameters: list[str]
     device: str
     pin_memory: bool
@@ -23,4 +30,6 @@ class Role:
     def imports_torch(self) -> bool:
         """As far as parsing shows."""
         text = self.target or self.reference
-        return self.needs_torch or (bool(text) and Target.parse(text).imports_torch())
+        if self.needs_torch or text in (DEFINITIONS, REPLAY):
+            return True
+        return bool(text) and Target.parse(text).imports_torch()

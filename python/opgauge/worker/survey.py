@@ -23,6 +23,12 @@ class Survey:
         except metadata.PackageNotFoundError as error:
             raise UnsupportedError(f"{sys.executable} has no {error.name}") from None
 
+    def obstacles(self, calls: list[list[str]]) -> list[str]:
+        """Why torch cannot run each operator on its shape; empty where it can."""
+        from opgauge.backends.replay import obstacle_for
+
+        return [obstacle_for(op, call) if op.startswith("aten::") else "" for op, call in calls]
+
     def device(self, _: object) -> dict[str, Any]:
         from opgauge.worker.accelerator import Accelerator
 

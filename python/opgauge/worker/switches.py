@@ -8,9 +8,14 @@ from typing import Any
 
 from opgauge.tensors import torch_framework
 
-# Each lets float32 run with fewer bits. The two for convolutions are on unless they are set.
+# Each lets float32 sums run with fewer bits. Most are on unless they are set.
 REDUCED_PRECISION = {
-    "cuda": ("backends.cuda.matmul.allow_tf32", "backends.cudnn.allow_tf32"),
+    "cuda": (
+        "backends.cuda.matmul.allow_tf32",
+        "backends.cudnn.allow_tf32",
+        "backends.cuda.matmul.allow_fp16_reduced_precision_reduction",
+        "backends.cuda.matmul.allow_bf16_reduced_precision_reduction",
+    ),
     "npu": ("npu.matmul.allow_hf32", "npu.conv.allow_hf32"),
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/common/backend.h"
+#include "base/clock.h"
 
 namespace opgauge::backend {
 
@@ -21,8 +22,13 @@ using ParallelLoop = void (*)(int64_t count, const std::function<void(int64_t, i
 std::vector<Route> with_float32_detours(std::vector<Route> routes, const opgauge_call& call,
                                         ParallelLoop loop = nullptr);
 
+/// Seconds per call, by the host's clock.
+Seconds time_briefly(Runner& runner, const opgauge_call& call);
+
 /// A peer is raced at its best: a case's first worker times the routes, and the later ones take the
 /// same. The parameter `route` picks one by name instead.
-std::unique_ptr<Runner> fastest_route(const std::vector<Route>& routes, const opgauge_call& call);
+std::unique_ptr<Runner> fastest_route(
+    const std::vector<Route>& routes, const opgauge_call& call,
+    const std::function<Seconds(Runner&, const opgauge_call&)>& time = time_briefly);
 
 }  // namespace opgauge::backend

@@ -4,36 +4,12 @@
 
 #include "base/arithmetic.h"
 #include "base/text.h"
+#include "kernels/add_axes.h"
 #include "kernels/cpu/caches.h"
 #include "kernels/cpu/thread_pool.h"
 
 namespace opgauge::cpu {
 namespace {
-
-struct Axis {
-  int64_t size;
-  int64_t a_stride;
-  int64_t b_stride;
-};
-
-/// Innermost first and at least two, with neighbours merged wherever both inputs run on through.
-std::vector<Axis> merged_axes(const Shape& a, const Shape& b) {
-  const Shape sum = broadcast_shapes(a, b);
-  const Shape a_strides = broadcast_strides(a, sum.size());
-  const Shape b_strides = broadcast_strides(b, sum.size());
-  std::vector<Axis> axes;
-  for (size_t i = sum.size(); i-- > 0;) {
-    if (sum[i] == 1) continue;
-    if (!axes.empty() && a_strides[i] == axes.back().a_stride * axes.back().size &&
-        b_strides[i] == axes.back().b_stride * axes.back().size) {
-      axes.back().size *= sum[i];
-    } else {
-      axes.push_back({sum[i], a_strides[i], b_strides[i]});
-    }
-  }
-  axes.resize(std::max<size_t>(axes.size(), 2), {1, 1, 1});
-  return axes;
-}
 
 /// A call of the inner loop, with offsets in bytes in place of addresses.
 struct Piece {
@@ -85,7 +61,7 @@ class Add : public Kernel {
         element_size_(size_of(request.dtype)),
         swapped_(axes_[0].a_stride == 0),
         pool_(plan_.threads) {
-    for (Axis& axis : axes_) {
+    for (AddAxis& axis : axes_) {
       if (swapped_) std::swap(axis.a_stride, axis.b_stride);  // Only b may be a scalar in a run.
       total_ *= axis.size;
     }
@@ -120,7 +96,7 @@ class Add : public Kernel {
     Piece piece{0, 0, start * element_size_, std::min(left, run - start % run), 1};
     if (piece.count == run)
       piece.rows = std::min(left / run, axes_[1].size - start / run % axes_[1].size);
-    for (const Axis& axis : axes_) {
+    for (const AddAxis& axis : axes_) {
       piece.a_offset += start % axis.size * axis.a_stride * element_size_;
       piece.b_offset += start % axis.size * axis.b_stride * element_size_;
       start /= axis.size;
@@ -130,7 +106,7 @@ class Add : public Kernel {
 
   AddPlan plan_;
   void (*add_)(const AddRuns&);
-  std::vector<Axis> axes_;
+  std::vector<AddAxis> axes_;
   int64_t element_size_;
   int64_t total_ = 1;
   bool swapped_;

@@ -142,12 +142,13 @@ class Kineto {
 
   uint32_t signature(const TraceEvent& event) {
     if (event.shapes.empty()) return 0;
-    text_.assign(event.shapes).append(event.types).append(event.arguments);
+    text_.assign(event.shapes).append(event.types).append(event.arguments).append(event.strides);
     const TextId id = signature_texts_.intern(text_);
     if (id == signatures_.size()) {
       signatures_.push_back(profile_.intern(CallSignature{.input_shapes = list(event.shapes),
                                                           .input_types = list(event.types),
-                                                          .arguments = list(event.arguments)}));
+                                                          .arguments = list(event.arguments),
+                                                          .input_strides = list(event.strides)}));
     }
     return signatures_[id];
   }

@@ -71,7 +71,8 @@ class NsysDatabase {
 
   static std::string copy_name(const SqliteRow& row) {
     static const std::map<int32_t, std::string> kDirections{
-        {1, " HtoD"}, {2, " DtoH"}, {8, " DtoD"}, {10, " PtoP"}, {11, " HtoD"}, {12, " DtoH"}};
+        {1, " HtoD"},  {2, " DtoH"},  {8, " DtoD"}, {10, " PtoP"},
+        {11, " HtoD"}, {12, " DtoH"}, {13, " DtoD"}};
     const auto direction = kDirections.find(row.id(7, kNone));
     const bool is_pageable = row.id(8, kNone) == 0 || row.id(9, kNone) == 0;
     return "Memcpy" + (direction != kDirections.end() ? direction->second : "") +

@@ -50,6 +50,7 @@ std::string_view* argument(TraceEvent& event, const char* key) {
   if (is(key, "correlation")) return &event.correlation;
   if (is(key, "Input Dims") || is(key, "Input dims")) return &event.shapes;
   if (is(key, "Input type")) return &event.types;
+  if (is(key, "Input Strides")) return &event.strides;
   if (is(key, "Concrete Inputs")) return &event.arguments;
   if (is(key, "device")) return &event.device;
   if (is(key, "stream")) return &event.stream;

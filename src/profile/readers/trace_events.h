@@ -15,7 +15,7 @@ struct TraceEvent {
   std::string_view phase, category, name, process, thread, start, duration;
   std::string_view device, stream, correlation, bytes;
   std::string_view grid, block, registers, shared_bytes, occupancy;
-  std::string_view shapes, types, arguments;
+  std::string_view shapes, strides, types, arguments;
   std::string_view message_size, message_type, group;
 };
 

@@ -17,6 +17,7 @@ PyObject* PyObject_CallMethod(PyObject* object, const char* name, const char* fo
 int PyObject_IsTrue(PyObject* object);
 PyObject* PyList_GetItem(PyObject* list, ssize_t index);
 PyObject* PyMemoryView_FromMemory(char* memory, ssize_t size, int flags);
+void* PyLong_AsVoidPtr(PyObject* number);
 double PyFloat_AsDouble(PyObject* number);
 const char* PyUnicode_AsUTF8AndSize(PyObject* text, ssize_t* size);
 void PyErr_Fetch(PyObject** type, PyObject** value, PyObject** traceback);

@@ -2,49 +2,10 @@
 
 #include <malloc.h>
 
-#include <utility>
+#include "worker/python/devices.h"
 
 namespace opgauge::python {
 namespace {
-
-/// The CPU, with Python's other threads let run during a wait.
-class InterpreterDevice : public CpuDevice {
- public:
-  using CpuDevice::CpuDevice;
-
-  void wait(Seconds duration) override {
-    void* state = PyEval_SaveThread();
-    CpuDevice::wait(duration);
-    PyEval_RestoreThread(state);
-  }
-};
-
-/// An accelerator, by way of torch.
-class TorchDevice : public InterpreterDevice {
- public:
-  TorchDevice(const PythonGuest& guest, Timer timer)
-      : InterpreterDevice(timer), guest_(guest), timer_(timer) {}
-
-  void evict(std::span<const std::byte> /*memory*/) override { must_flush_ = true; }
-  void synchronize() override { guest_.invoke("synchronize", "()"); }
-
-  void start_timer() override {
-    guest_.invoke("start_timer", "(i)", std::exchange(must_flush_, false) ? 1 : 0);
-    InterpreterDevice::start_timer();
-  }
-
-  Seconds stop_timer() override {
-    guest_.invoke("stop_timer", "()");
-    const Seconds on_host = InterpreterDevice::stop_timer();
-    const Seconds by_events(PyFloat_AsDouble(guest_.invoke("read_events", "()").get()));
-    return timer_ == Timer::kEvents ? by_events : on_host;
-  }
-
- private:
-  const PythonGuest& guest_;
-  Timer timer_;
-  bool must_flush_ = false;
-};
 
 /// While this is on, malloc hands out memory with every bit set, as the outputs have.
 void poison_new_memory(bool on) { mallopt(M_PERTURB, on ? 0x100 : 0); }
@@ -55,17 +16,18 @@ Reply PythonGuest::answer(const Query& query) {
   return reply_in(invoke("answer", "(s)", query.json.c_str()));
 }
 
-std::unique_ptr<Device> PythonGuest::make_device(Timer timer) {
+std::unique_ptr<Device> PythonGuest::make_device(const Prepare& problem) {
   on_accelerator_ = PyObject_IsTrue(invoke("is_on_accelerator", "()").get()) == 1;
-  if (on_accelerator_) return std::make_unique<TorchDevice>(*this, timer);
-  return std::make_unique<InterpreterDevice>(timer);
+  if (on_accelerator_) return std::make_unique<TorchDevice>(*this, problem.timer);
+  return std::make_unique<InterpreterDevice>(problem.timer);
 }
 
-Reply PythonGuest::prepare(const Prepare& problem, std::span<std::byte> memory,
-                           Device& /*device*/) {
+Reply PythonGuest::prepare(const Prepare& problem, std::span<std::byte> memory, Device& device) {
   const Object view = checked(PyMemoryView_FromMemory(reinterpret_cast<char*>(memory.data()),
                                                       std::ssize(memory), kWritable));
-  return reply_in(invoke("prepare", "(sO)", encode(problem).c_str(), view.get()));
+  Reply reply = reply_in(invoke("prepare", "(sO)", encode(problem).c_str(), view.get()));
+  if (on_accelerator_) dynamic_cast<TorchDevice&>(device).find_driver();
+  return reply;
 }
 
 void PythonGuest::begin_batch(const Batch& batch, std::span<const int64_t> offsets) {
@@ -82,9 +44,7 @@ void PythonGuest::begin_batch(const Batch& batch, std::span<const int64_t> offse
   poison_new_memory(batch.for_checking);
 }
 
-void PythonGuest::inputs_rewritten() {
-  if (on_accelerator_) invoke("upload_inputs", "()");
-}
+void PythonGuest::inputs_rewritten() { invoke("inputs_rewritten", "()"); }
 
 void PythonGuest::call(int64_t first, int64_t count) {
   PyObject* function = PyList_GetItem(staged_.get(), 0);

@@ -14,7 +14,7 @@ class PythonGuest : public Guest {
   void load() override { invoke("load", "()"); }
   Reply describe() override { return reply_in(invoke("describe", "()")); }
   Reply answer(const Query& query) override;
-  std::unique_ptr<Device> make_device(Timer timer) override;
+  std::unique_ptr<Device> make_device(const Prepare& problem) override;
   Reply prepare(const Prepare& problem, std::span<std::byte> memory, Device& device) override;
   void begin_batch(const Batch& batch, std::span<const int64_t> offsets) override;
   void inputs_rewritten() override;

@@ -57,6 +57,7 @@ torch.Tensor.pin_memory = pin_memory
 torch.version.hip = os.environ.get("SCRIPTED_HIP")
 device = SimpleNamespace(
     Event=Event,
+    current_stream=lambda: SimpleNamespace(cuda_stream=0),
     is_available=lambda: True,
     synchronize=lambda: [drain(one) for one in streams],
     get_device_properties=lambda _: SimpleNamespace(name="Scripted 910", uuid="abc"),
