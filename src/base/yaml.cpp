@@ -64,6 +64,8 @@ void refuse_more_documents(const std::string& text) {
 /// An alias can make a small file stand for a huge or endless tree, hence the limits.
 class Converter {
  public:
+  explicit Converter(RepeatedKeys repeated) : repeated_(repeated) {}
+
   YamlNode convert(const YAML::Node& node, int depth) {
     constexpr int64_t kMostValues = 1'000'000;
     constexpr int64_t kMostText = 64 << 20;
@@ -101,8 +103,10 @@ class Converter {
       YamlNode member = convert(pair.second, depth + 1);
       member.key = counted(pair.first.Scalar());
       member.line = pair.first.Mark().line + 1;
+      const bool may_repeat =
+          repeated_ == RepeatedKeys::kKeptAtTopLevel && depth == 0 && member.key != "<<";
       // The library would silently keep the first.
-      if (!keys.insert(member.key).second) {
+      if (!keys.insert(member.key).second && !may_repeat) {
         refuse(pair.first.Mark(), fmt::format("'{}' is given twice", member.key));
       }
       if (member.key != "<<") {
@@ -122,6 +126,7 @@ class Converter {
     return members;
   }
 
+  RepeatedKeys repeated_;
   int64_t values_ = 0;
   int64_t text_ = 0;
 };
@@ -152,12 +157,12 @@ std::string with_whole_escapes(const std::string& text) {
 
 }  // namespace
 
-YamlNode parse_yaml(const std::string& text) {
+YamlNode parse_yaml(const std::string& text, RepeatedKeys repeated) {
   try {
     const bool is_json = trim(text).starts_with('{') || trim(text).starts_with('[');
     const std::string source = is_json ? with_whole_escapes(text) : text;
     refuse_more_documents(source);
-    return Converter().convert(YAML::Load(source), 0);
+    return Converter(repeated).convert(YAML::Load(source), 0);
   } catch (const YAML::DeepRecursion& error) {
     refuse(error.mark, fmt::format("nested deeper than {}", kDeepest));
   } catch (const YAML::Exception& error) {

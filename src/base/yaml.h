@@ -18,8 +18,10 @@ struct YamlNode {
   bool quoted = false;
 };
 
+enum class RepeatedKeys : uint8_t { kRefused, kKeptAtTopLevel };
+
 /// Throws InputError, which starts with the line: also for a repeated key, a second document,
 /// nesting deeper than 32, or more than a million values.
-YamlNode parse_yaml(const std::string& text);
+YamlNode parse_yaml(const std::string& text, RepeatedKeys repeated = RepeatedKeys::kRefused);
 
 }  // namespace opgauge

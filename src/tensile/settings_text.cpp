@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -12,9 +11,6 @@
 
 namespace opgauge::tensile {
 namespace {
-
-/// Parts a repeated key from the line number that makes it distinct for the parser.
-constexpr std::string_view kRepeatMark = " again at line ";
 
 /// The plain key that the line has at this column; empty if it has none.
 std::string_view key_at(std::string_view line, size_t column) {
@@ -35,7 +31,8 @@ size_t top_column(const std::vector<std::string>& lines) {
 }
 
 /// A type's name at the top level was cut loose from the key above it.
-void refuse_lost_indentation(const std::vector<std::string>& lines, size_t column) {
+void refuse_lost_indentation(const std::vector<std::string>& lines) {
+  const size_t column = top_column(lines);
   std::string parent;
   for (size_t i = 0; i < lines.size(); ++i) {
     const std::string_view key = key_at(lines[i], column);
@@ -49,19 +46,6 @@ void refuse_lost_indentation(const std::vector<std::string>& lines, size_t colum
     }
     parent = key;
   }
-}
-
-std::string with_distinct_keys(const std::string& text) {
-  std::vector<std::string> lines = lines_of(text);
-  const size_t column = top_column(lines);
-  refuse_lost_indentation(lines, column);
-  std::set<std::string> seen;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view key = key_at(lines[i], column);
-    if (key.empty() || seen.emplace(key).second) continue;
-    lines[i].insert(column + key.size(), fmt::format("{}{}", kRepeatMark, i + 1));
-  }
-  return join(lines, "\n");
 }
 
 bool have_one_value(const YamlNode& first, const YamlNode& second) {
@@ -84,12 +68,12 @@ bool have_one_value(const YamlNode& first, const YamlNode& second) {
 }  // namespace
 
 std::vector<YamlNode> settings_members(const std::string& text) {
-  YamlNode root = parse_yaml(with_distinct_keys(text));
+  refuse_lost_indentation(lines_of(text));
+  YamlNode root = parse_yaml(text, RepeatedKeys::kKeptAtTopLevel);
   members_of(root);
   std::vector<YamlNode> members;
   std::map<std::string, size_t> places;
   for (YamlNode& member : root.children) {
-    member.key = member.key.substr(0, member.key.find(kRepeatMark));
     const auto [place, is_new] = places.emplace(lowercase(member.key), members.size());
     if (is_new) {
       members.push_back(std::move(member));

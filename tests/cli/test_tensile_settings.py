@@ -181,6 +181,8 @@ CLEAN = "ARCH: gfx942\nDataType: B\nCUs: 80\nSizes:\n  - [100, 200, 1, 300]\n"
         ("---\n# A title\n\n" + CLEAN.replace("- [", "- !!python/tuple [")).encode(),
         (CLEAN + "CUs : 80 # again\nSizes: [[100, 200, 1, 300]]\nMaxGSU:\n").encode(),
         "".join(f"  {line}\n" for line in [*CLEAN.splitlines(), "CUs: 80"]).encode(),
+        (CLEAN + '"CUs": 80\n').encode(),
+        b"{ARCH: gfx942, DataType: B, CUs: 80, CUs: 80, Sizes: [[100, 200, 1, 300]]}",
     ],
 )
 def test_files_as_people_save_them(opgauge, data):
@@ -193,6 +195,7 @@ def test_files_as_people_save_them(opgauge, data):
     [
         (CLEAN + "CUs: 81\n", "line 6: CUs: it is repeated, and has another value at line 3"),
         (CLEAN + "cus: 81\n", "line 6: cus: it is repeated"),
+        (CLEAN + "LIST_OF_MT_MAX_SIZE: {H: 1, H: 1}\n", "line 6: 'H' is given twice"),
         (CLEAN + "Sizes:\n  - [100, 200, 1, 301]\n", "line 6: Sizes: it is repeated"),
         (CLEAN + "  - [1, 2, 3]\n", "line 6: expected a size of 4 numbers, [M, N, batch, K]"),
         (CLEAN + "  - [1, 2, 3, 4, 5]\n", "line 6: expected only 4 numbers"),
