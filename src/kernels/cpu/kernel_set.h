@@ -21,7 +21,7 @@ struct Strip {
   const void* b;  ///< Readable in whole tiles, even where `columns` ends inside one.
   int64_t ldb;
   int64_t b_tile_stride;
-  int64_t b_lookahead;  ///< How far past each row of a tile to prefetch.
+  int64_t b_lookahead;  ///< How far past each row of a tile to prefetch, unless b is packed.
   void* packed_b;       ///< Where a packing kernel leaves a copy of b, tile after tile.
   const void* addend;   ///< May be null; a stride of 0 makes it a bias.
   int64_t ld_addend;
@@ -69,6 +69,9 @@ struct AddRuns {
 inline constexpr int kMostTileRows = 8;
 inline constexpr int kMostTileVectors = 4;
 inline constexpr int kMostDotRows = 4;
+
+/// How many elements ahead a b that is one stream is prefetched.
+inline constexpr int64_t kPackedLookahead = 256;
 
 /// Vectors in one step of an add.
 inline constexpr std::array kAddBlocks{1, 4, 8};

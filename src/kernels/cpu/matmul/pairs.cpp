@@ -74,7 +74,6 @@ class PairsPart : public BlockedPart {
     strip.ldb = plan().nr;
     strip.depth = pairs_in(k.size());
     strip.b_tile_stride = strip.depth * plan().nr;
-    strip.b_lookahead = 8 * plan().nr;
     strip.columns = n.size();
     kernels_.begin();
     for (int64_t top = m.begin; top < m.end; top += plan().mr) {

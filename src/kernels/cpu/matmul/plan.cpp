@@ -102,10 +102,12 @@ class Planner {
   double tile_cost(int64_t vectors) const {
     const int64_t strips = ceil_div(s_.m, most_rows(vectors));
     const double rows = static_cast<double>(s_.m) / static_cast<double>(strips);
+    // With AVX-512, the wider of two equal tiles was measured to be faster: it broadcasts less.
+    const double broadcasts = lanes_ * size_of(sums_) == 64 ? rows : 0;
     const auto cycles = [&](int64_t count) {
       constexpr double kLatency = 4.5;
       const auto width = static_cast<double>(count);
-      return std::max({rows * width / 2, (rows + width) / 2, kLatency}) + width / 16;
+      return std::max({rows * width / 2, (rows + width) / 2, kLatency}) + (width + broadcasts) / 16;
     };
     const int64_t across = ceil_div(s_.n, lanes_);
     const int64_t whole = across / vectors;

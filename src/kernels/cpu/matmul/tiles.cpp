@@ -10,7 +10,6 @@ using Packing = MatmulPlan::Packing;
 /// A transposed a is packed this many strips at a time, so that whole cache lines are read.
 constexpr int64_t kStripsPerTranspose = 8;
 
-constexpr int64_t kPackedLookahead = 256;
 constexpr int64_t kLookaheadBytesAlongRow = 256;
 
 }  // namespace

@@ -15,6 +15,10 @@ template <typename V, int Vectors>
 inline constexpr int kTallestTile =
     std::min(kMostTileRows, (V::kRegisters - Vectors - 1) / Vectors);
 
+/// Such a target streams b from L2 at twice the rate, which flushes L1 within a tile.
+template <typename V>
+inline constexpr bool kVectorIsALine = sizeof(typename V::Values) == 64;
+
 /// Calls `write` with c in its own type: that of the sums, or from float32 a 16-bit one. `B` is the
 /// type of a b that is read in place, which rules some out; else void.
 template <typename V, typename B = void, typename Write>
@@ -86,10 +90,12 @@ struct Tile {
   OPGAUGE_INLINE void multiply(const Strip& strip, const T* b, Scalar* packed) {
     constexpr bool kPacks = From == Source::kPacking;
     constexpr int64_t kSteps = From == Source::kPacked ? 8 : 4;
-    // The CPU foresees a packed b, which is one stream, and a small tile has no load to spare.
-    constexpr bool kPrefetches = From == Source::kPacked ? Rows * Vectors >= 24 : Rows > 1;
+    // The CPU foresees a slow stream of packed b, and a small tile has no load to spare.
+    constexpr bool kIsSmall = Rows * Vectors < (kVectorIsALine<V> ? 12 : 24);
+    constexpr bool kPrefetches = From == Source::kPacked ? !kIsSmall : Rows > 1;
     const int64_t ldb = From == Source::kPacked ? kWidth : strip.ldb;
-    const int64_t lookahead = strip.b_lookahead;
+    // With a variable here, GCC keeps a pointer for each prefetch, and spills them.
+    const int64_t lookahead = From == Source::kPacked ? kPackedLookahead : strip.b_lookahead;
     const Scalar* rows[Rows];
     OPGAUGE_UNROLL
     for (int64_t row = 0; row < Rows; ++row)
@@ -159,10 +165,11 @@ OPGAUGE_INLINE void finish_tile(Tile<V, Rows, Vectors>& tile, const Strip& strip
   with_typed_c<V, B>(strip, [&](auto* c) { tile.write(c + first, strip.ldc); });
 }
 
-/// Asks for this tile of c, and for a piece of the next strip of a.
-template <typename Scalar, int Rows, int64_t Width>
+/// Asks for this tile of c, and for a piece of the next strip of a if L1 can keep it.
+template <typename V, int Rows, int64_t Width>
 OPGAUGE_INLINE void prefetch_rows(const Strip& strip, int64_t first) {
-  constexpr int64_t kDepthThatHidesAMiss = 48;
+  using Scalar = typename V::Scalar;
+  constexpr int64_t kDepthThatHidesAMiss = kVectorIsALine<V> ? 128 : 48;
   if (strip.depth < kDepthThatHidesAMiss) return;
   const auto down = [](const void* matrix, int64_t offset, int64_t ld, int64_t count) {
     const Scalar* row = static_cast<const Scalar*>(matrix) + offset;
@@ -172,7 +179,9 @@ OPGAUGE_INLINE void prefetch_rows(const Strip& strip, int64_t first) {
   if (strip.c_type != DType::kFloat16 && strip.c_type != DType::kBFloat16) {
     down(strip.c, first, strip.ldc, Width);
   }
-  if (2 * first < strip.depth) down(strip.a, Rows * strip.lda + 2 * first, strip.lda, 2 * Width);
+  if (!kVectorIsALine<V> && 2 * first < strip.depth) {
+    down(strip.a, Rows * strip.lda + 2 * first, strip.lda, 2 * Width);
+  }
 }
 
 template <typename V, typename T, int Rows, int Vectors, Source From>
@@ -181,7 +190,7 @@ template <typename V, typename T, int Rows, int Vectors, Source From>
   using Sums = Tile<V, Rows, Vectors>;
   const T* b = static_cast<const T*>(strip.b);
   for (int64_t first = 0; first < strip.columns; first += Sums::kWidth, b += strip.b_tile_stride) {
-    if constexpr (Rows > 1) prefetch_rows<Scalar, Rows, Sums::kWidth>(strip, first);
+    if constexpr (Rows > 1) prefetch_rows<V, Rows, Sums::kWidth>(strip, first);
     Sums tile;
     tile.start(static_cast<const Scalar*>(strip.row_bias));
     tile.template multiply<From>(strip, b,
