@@ -44,7 +44,7 @@ add_subdirectory(gpu)
 foreach(name broken_captures captures diff_export profile_files profilers public_captures
     public_profiles rules tensile tensile_logs tensile_public tensile_results tensile_settings traces
     tune_files history install package pages saved serve templates
-    apply contract from_profile hardship mutations shards slurm)
+    apply contract from_profile hardship mutations shards slurm tolerance)
   add_test(NAME cli.${name}
     COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 900

@@ -222,6 +222,14 @@ def framework_of(value: object) -> Framework | None:
     return None
 
 
+def nudge(tensor: Tensor, share: float) -> Tensor:
+    """Moves each value at random by up to that share of it, in place."""
+    if share:
+        factors = 1 + share * np.random.default_rng().uniform(-1, 1, tuple(tensor.shape))
+        tensor *= factors if isinstance(tensor, np.ndarray) else tensor.new_tensor(factors)
+    return tensor
+
+
 def framework_with(dtype: str) -> Framework:
     """NumPy, unless only torch has the type."""
     try:

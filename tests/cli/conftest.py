@@ -131,3 +131,10 @@ def without_python(opgauge):
     (opgauge.folder / "broken/bin").mkdir(parents=True)
     (opgauge.folder / "broken/bin/python").symlink_to(shutil.which("false"))
     opgauge.env["VIRTUAL_ENV"] = str(opgauge.folder / "broken")
+
+
+@pytest.fixture
+def package(monkeypatch):
+    """Lets a test import the Python package's modules from the source."""
+    monkeypatch.syspath_prepend(ROOT / "python")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)

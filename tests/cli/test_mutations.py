@@ -6,13 +6,12 @@ Each must accept or refuse it, and never fail in another way. OPGAUGE_MUTATIONS 
 import json
 import os
 import random
-import sys
 from collections import Counter
 from urllib.parse import quote
 
 import pytest
 from client import Client
-from conftest import ROOT, needs_python
+from conftest import needs_python
 
 ROUNDS = int(os.environ.get("OPGAUGE_MUTATIONS", "500"))
 PIECES = [*"{}[]():;|,\"'\\%x-.=/\0\n²", "", "0", "-1", "1e999", "9" * 30, "null", "true", "[" * 99]
@@ -27,12 +26,6 @@ def mutants(*samples):
             piece = chance.choice(PIECES) if chance.random() < 0.7 else text[start : start + 12]
             text = text[:at] + piece + text[at + chance.choice([0, 1, 1, 4]) :]
         yield text
-
-
-@pytest.fixture
-def package(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "python")
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
 
 @pytest.mark.usefixtures("without_python")

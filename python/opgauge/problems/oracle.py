@@ -1,31 +1,22 @@
 """The other end of src/measure/oracle.h: the only process that knows the right outputs."""
 
 import copy
+import functools
 import json
-import time
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from opgauge.errors import RefusalError
+from opgauge.problems.appeal import Appeal
 from opgauge.problems.probe import Probe, open_definition
-from opgauge.problems.tolerance import Expectation, Finding, Precision
-from opgauge.tensors import DTYPES, Memory, Tensor, framework_with, is_float, store
+from opgauge.problems.tolerance import Expectation, Precision
+from opgauge.tensors import Memory, Tensor, framework_with, store
 from opgauge.training import Gradients
 from opgauge.worker.results import Slot
 from opgauge.worker.roles import Role
 from opgauge.worker.switches import set_up_torch
-
-# Runs of the reference on nudged inputs, before an output is called wrong.
-FIRST_NEIGHBOURS = 4
-MOST_NEIGHBOURS = 1024
-PATIENCE = 16
-# A neighbour breaks a tie of n values the same way once in n runs, so a few elements that are
-# still unexplained get more runs, for as long as those are cheap.
-FEW_ELEMENTS = 8
-TIE_PATIENCE = 512
-TIE_SECONDS = 1.0
 
 
 class Oracle:
@@ -94,7 +85,8 @@ class Oracle:
             got = framework_with(slot.spec.dtype).view(self.memory, slot.offset, slot.spec)
             finding = expected.judge(got, expected.limits(*declared))
             if finding and declared == (None, None) and self.definition["runs_wide"]:
-                finding = self.appeal(finding, inputs, output, got)
+                run = functools.partial(self.result, output)
+                finding = Appeal(expected, inputs, run).hear(finding, got)
             if finding:
                 coordinates = np.unravel_index(finding.index, slot.spec.shape)
                 index = sum(
@@ -114,6 +106,9 @@ class Oracle:
         if [tuple(one.shape) for one in results] != [one.spec.shape for one in self.outputs]:
             raise RefusalError("returns other shapes for other values, which opgauge cannot race")
         return [one.reshape(-1) for one in results]
+
+    def result(self, output: int, inputs: list[Tensor], **options: Any) -> Tensor:
+        return self.results(inputs, **options)[output]
 
     def expect(self, inputs: list[Tensor], evidence: dict[str, Any]) -> None:
         for old in self.expected:
@@ -137,36 +132,3 @@ class Oracle:
             )
             for i, slot in enumerate(self.outputs)
         ]
-
-    def appeal(
-        self, finding: Finding, inputs: list[Tensor], output: int, got: Tensor
-    ) -> Finding | None:
-        """What is right for inputs a rounding away is no mistake: a tie, or a threshold."""
-        expected = self.expected[output]
-        reach = 2 if self.precision.is_narrow else 16
-        noise = [min(2.0**-7, reach * DTYPES[one.spec.dtype].roundoff) for one in self.inputs]
-        excused = np.zeros(expected.spec.elements, bool)
-        last: Finding | None = finding
-        progress_at = 0
-        deadline = time.monotonic() + TIE_SECONDS
-        for tries in range(MOST_NEIGHBOURS if any(noise) else 0):
-            if last is None:
-                break
-            is_few = last.count <= FEW_ELEMENTS
-            is_hopeless = last.count == 0 or not (is_few or last.count <= len(excused) // 2)
-            may_be_tied = is_few and not is_float(expected.spec.dtype)
-            patience = TIE_PATIENCE if may_be_tied and time.monotonic() < deadline else PATIENCE
-            if tries >= FIRST_NEIGHBOURS and (is_hopeless or tries - progress_at > patience):
-                break
-            neighbour = self.results(inputs, wide=True, noise=noise)[output]
-            if tries < FIRST_NEIGHBOURS:
-                expected.allow_for(neighbour, 0.3 / reach)
-            limits = expected.limits(None, None)
-            # Only what is wrong as it stands: the others' errors still count towards the mean.
-            excused |= expected.matches(got, neighbour, limits) & ~expected.matches(
-                got, expected.wide, limits
-            )
-            before, last = last.count, expected.judge(got, limits, excused)
-            if last is not None and last.count < before:
-                progress_at = tries
-        return last

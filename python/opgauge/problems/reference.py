@@ -18,6 +18,7 @@ from opgauge.tensors import (
     framework_of,
     is_float,
     leaves_of,
+    nudge,
     torch_framework,
 )
 from opgauge.training import Gradients, Step, parameters_for, result_names
@@ -66,11 +67,8 @@ class Reference:
         for position, tensor in enumerate(inputs):
             dtype = self.framework.dtype_of(tensor)
             one = self.framework.clone(tensor, "float64" if wide and is_float(dtype) else dtype)
-            if noise and noise[position]:
-                factors = 1 + noise[position] * np.random.default_rng().uniform(
-                    -1, 1, tuple(one.shape)
-                )
-                one *= factors if self.framework is NUMPY else one.new_tensor(factors)
+            if noise:
+                nudge(one, noise[position])
             copies.append(one if self.device_for(wide) == "cpu" else one.to(self.device_for(wide)))
         function = self.wide_function if wide else self.function
         with contextlib.ExitStack() as stack:

@@ -12,6 +12,9 @@ from opgauge.tensors import DTYPES, NUMPY, Spec, Tensor, framework_of, is_float
 # As in Discrepancy::Kind.
 ELEMENTS, AVERAGE, FLAT = range(3)
 
+# The largest of fewer errors than this may be small by chance.
+ENOUGH_SAMPLES = 32
+
 
 @dataclass(frozen=True)
 class Errors:
@@ -106,6 +109,7 @@ class Expectation:
         self.sizes = Errors.between(wide, None)
         self.errors = Errors.between(wide, working)
         self.is_trial = usual is not None
+        self.has_few_samples = spec.elements < ENOUGH_SAMPLES
         self.is_exact: bool = self.errors.largest == 0 and (
             not is_float(spec.dtype)
             or (precision.is_wide and spec.dtype != "float64" and (usual is None or usual.is_exact))
@@ -115,6 +119,14 @@ class Expectation:
             max(1, self.sizes.mean / usual.sizes.mean) if usual and usual.sizes.mean else 1
         )
 
+    def least_roundings(self) -> float:
+        """Of the reference's error: it may be lucky, or be its own float64 run."""
+        if self.precision.is_narrow:
+            return 0.4
+        if self.errors.largest == 0:
+            return 2
+        return 1.2 if self.has_few_samples else 0.4
+
     def own_limits(self) -> Limits:
         dtype = DTYPES[self.spec.dtype]
         if not is_float(self.spec.dtype):
@@ -122,10 +134,8 @@ class Expectation:
             return Limits(min(1, self.errors.largest) * (dtype.size == 1), 0, 5 * self.errors.mean)
         if self.is_exact:
             return Limits(dtype.smallest, 2 * dtype.roundoff)
-        # The reference may be lucky, or be its own float64 run.
         roundoff = max(dtype.roundoff, min(self.precision.roundoff, DTYPES["float32"].roundoff))
-        luck = 2 if self.errors.largest == 0 and not self.precision.is_narrow else 0.4
-        errors = self.errors.at_least(self.sizes, luck * roundoff)
+        errors = self.errors.at_least(self.sizes, self.least_roundings() * roundoff)
         of_largest, of_mean = self.precision.multiples(self.spec.dtype)
         # An error that is large already comes from narrow steps, and not from the order of a sum.
         absolute = min(
@@ -151,10 +161,19 @@ class Expectation:
             )
         return limits
 
-    def allow_for(self, neighbour: Tensor, factor: float) -> None:
-        """Where a nudge to the inputs moves the result this far, rounding them does too."""
-        if is_float(self.spec.dtype) and not self.is_exact:
-            self.errors = self.errors.at_least(Errors.between(self.wide, neighbour), factor)
+    def allow_for(self, neighbour: Tensor, reach: float) -> None:
+        """Where `reach` roundings of the inputs move the result this far, one moves it too."""
+        if not is_float(self.spec.dtype) or self.is_exact:
+            return
+        moved = Errors.between(self.wide, neighbour)
+        self.errors = self.errors.at_least(moved, 0.3 / reach)
+        if self.has_few_samples and not self.precision.is_narrow:
+            # Many elements would show a sum in a tree to err as much as two roundings of its terms.
+            of_largest, _ = self.precision.multiples(self.spec.dtype)
+            room = of_largest * moved.largest * 2 / reach
+            # Bounded, since a tie that falls the other way is no rounding error.
+            room = min(room, self.sizes.largest / 16)
+            self.floor = Limits(max(self.floor.absolute, room), 0, max(self.floor.mean, room))
 
     def matches(self, got: Tensor, other: Tensor, limits: Limits) -> NDArray[np.bool_]:
         return np.concatenate(
