@@ -1,22 +1,19 @@
 """opgauge.kernel and opgauge.apply, which run implementations in this very process."""
 
 import json
-import sys
 
 import pytest
-from conftest import PROGRAM, ROOT, needs_python
+from conftest import PROGRAM, needs_python
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
 
-pytestmark = needs_python
+pytestmark = [needs_python, pytest.mark.usefixtures("package")]
 
 
 @pytest.fixture
 def api(opgauge, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "python")
     monkeypatch.chdir(opgauge.folder)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     for name, value in (opgauge.env | {"OPGAUGE_PROGRAM": str(PROGRAM)}).items():
         monkeypatch.setenv(name, value)
     import opgauge as package

@@ -27,7 +27,7 @@ class Appeal:
     ) -> None:
         """`run` gives that output of the reference, and takes the options of Reference.run."""
         self.expected, self.inputs, self.run = expected, inputs, run
-        self.framework = (framework_of(inputs[0]) if inputs else None) or NUMPY
+        self.framework = framework_of(inputs[0]) or NUMPY
         self.dtypes = [self.framework.dtype_of(one) for one in inputs]
         self.reach = 2 if expected.precision.is_narrow else 16
         self.noise = [min(2.0**-7, self.reach * DTYPES[one].roundoff) for one in self.dtypes]
